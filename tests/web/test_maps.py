@@ -73,6 +73,18 @@ def test_hexbin(geoshard, browser, shared):
         until(zoom_in)
 
 
+def test_h3_hexagons(geoshard, browser):
+    require_feature("h3")
+    geoshard.write("in.csv", "lon,lat\n" + "1,1\n" * 5 + "2,1\n")
+    flags = ["--grid", "h3", "--levels", "4", "--map", "map.html"]
+    geoshard.ok("hexbin", "in.csv", "-o", "out.csv", *flags)
+    cells = {row["count"]: row["cell"] for row in geoshard.rows("out.csv")}
+    with opened(browser, geoshard):
+        west, east = spot(browser, HOTTEST), spot(browser, COLDEST)
+        assert west[0] < east[0]
+        assert browser.hover(*west).split() == [cells["5"], "Positions", "5"]
+
+
 def test_hexbin_periods_from_a_store(geoshard, browser):
     for label, rows in (("monday", "1,1\n" * 5 + "2,1\n"), ("tuesday", "2,1\n" * 3 + "1,1\n")):
         geoshard.write("in.csv", "lon,lat\n" + rows)
