@@ -30,7 +30,7 @@ std::uint64_t eight_digits(std::uint32_t number) {
 
 /// Prints through an integer where that provably gives the same text, as for most coordinates.
 bool append_short_number(std::string& out, double value, int decimals) {
-  constexpr std::array<double, 8> powers = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+  static constexpr std::array<double, 8> powers = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
   const bool shortest = decimals < 0;
   constexpr std::size_t most_places = powers.size() - 1;
   std::size_t places = shortest ? most_places : decimals;
@@ -44,15 +44,16 @@ bool append_short_number(std::string& out, double value, int decimals) {
     return false;
   }
 
-  const auto power = static_cast<std::int64_t>(powers[places]);
-  const auto rest = static_cast<std::uint32_t>(powers[most_places - places]);
-  const std::uint64_t fraction =
-      eight_digits(static_cast<std::uint32_t>(units % power) * rest * 10);
+  // In the finest unit the divisor is a constant, which compiles to a multiplication.
+  constexpr auto finest_in_one = static_cast<std::uint64_t>(powers.back());
+  const std::uint64_t finest =
+      static_cast<std::uint64_t>(units) * static_cast<std::uint32_t>(powers[most_places - places]);
+  const std::uint64_t fraction = eight_digits(finest % finest_in_one * 10);
   if (shortest) places = sizeof fraction - (std::countl_zero(fraction) / 8);
 
   std::array<char, 24> text{'-'};
   char* const first = text.data() + (std::signbit(value) ? 1 : 0);
-  char* const mark = std::to_chars(first, first + 13, units / power).ptr;
+  char* const mark = std::to_chars(first, first + 13, finest / finest_in_one).ptr;
   *mark = '.';
   bytes_of(fraction + 0x3030303030303030).copy(mark + 1, sizeof fraction);
   out.append(text.data(), mark + (places > 0 ? places + 1 : 0));
