@@ -30,27 +30,37 @@ struct Piece {
   Bytes last_text;
 };
 
-/// Pieces as unaligned records. That of a single fix has only one end.
+/// Pieces as unaligned records. That of a single fix has only one end, and unless its id is long,
+/// no header but one byte for the id's size.
 class PieceCodec {
  public:
   explicit PieceCodec(bool has_text) : has_text_(has_text) {}
 
   std::size_t size_of(const Piece& piece) const {
+    const std::size_t header_bytes = 1 + (is_brief(piece) ? 0 : 2 * sizeof(std::uint32_t));
     return header_bytes + piece.id.size() + end_size(piece.first_text) +
            (piece.fixes > 1 ? end_size(piece.last_text) : 0);
   }
 
   void write(const Piece& piece, char* to) const {
-    to = copy(bytes_of(piece.fixes), to);
-    to = write_end(piece.first, piece.first_text, copy_sized(piece.id, to));
+    if (is_brief(piece)) {
+      to = copy(piece.id, copy(bytes_of(static_cast<std::uint8_t>(piece.id.size())), to));
+    } else {
+      to = copy_sized(piece.id, copy(bytes_of(piece.fixes), copy(bytes_of(full_header), to)));
+    }
+    to = write_end(piece.first, piece.first_text, to);
     if (piece.fixes > 1) write_end(piece.last, piece.last_text, to);
   }
 
   /// Moves `at` on to the next record.
   Piece read(const char*& at) const {
     Piece piece;
-    piece.fixes = take<std::uint32_t>(at);
-    piece.id = take_sized(at);
+    if (const auto id_size = take<std::uint8_t>(at); id_size != full_header) {
+      piece.id = take_bytes(at, id_size);
+    } else {
+      piece.fixes = take<std::uint32_t>(at);
+      piece.id = take_sized(at);
+    }
     piece.first = take<Fix>(at);
     if (has_text_) piece.first_text = take_sized(at);
     const bool single = piece.fixes == 1;
@@ -62,7 +72,11 @@ class PieceCodec {
   Piece piece_at(const char* record) const { return read(record); }
 
  private:
-  static constexpr std::size_t header_bytes = 2 * sizeof(std::uint32_t);
+  static constexpr std::uint8_t full_header = 255;  // The count of fixes and the id's size follow.
+
+  static bool is_brief(const Piece& piece) {
+    return piece.fixes == 1 && piece.id.size() < full_header;
+  }
 
   std::size_t end_size(Bytes text) const {
     return sizeof(Fix) + (has_text_ ? sizeof(std::uint32_t) + text.size() : 0);
@@ -85,11 +99,12 @@ class PieceCodec {
     return load<T>(at - sizeof(T));
   }
 
-  static Bytes take_sized(const char*& at) {
-    const auto size = take<std::uint32_t>(at);
+  static Bytes take_bytes(const char*& at, std::size_t size) {
     at += size;
     return {at - size, size};
   }
+
+  static Bytes take_sized(const char*& at) { return take_bytes(at, take<std::uint32_t>(at)); }
 
   bool has_text_;
 };

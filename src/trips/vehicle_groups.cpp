@@ -11,7 +11,7 @@ namespace geoshard::trips {
 namespace {
 
 /// Sorting a bucket of single fixes, each of another vehicle, takes this many times its size.
-constexpr std::uint64_t sorting_growth = 8;
+constexpr std::uint64_t sorting_growth = 10;
 
 constexpr std::uint64_t most_bucket_bytes = 256 << 20;  // Keeps within the numbers of an IdTable.
 

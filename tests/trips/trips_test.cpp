@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 #include <string>
+#include <tuple>
 
 #include "geometry/geodesic.hpp"
 #include "geoshard/error.hpp"
@@ -12,6 +13,7 @@
 #include "trips/grid.hpp"
 #include "trips/id_table.hpp"
 #include "trips/interval_histogram.hpp"
+#include "trips/piece.hpp"
 
 namespace geoshard::trips {
 namespace {
@@ -108,6 +110,28 @@ TEST_F(Seeded, IdTableTellsApartIdsOfEveryLengthThatDifferInOneByte) {
     key.assign(id, tag);
     ASSERT_EQ(table.number_of(id, key, random_() % expected.size()), number);
     ASSERT_EQ(table.id_of(number), id);
+  }
+}
+
+TEST(PieceCodec, ReadsBackIdsOfEveryLengthWithOneOrBothEnds) {
+  const auto fields = [](const Piece& piece) {
+    return std::tuple(piece.id, piece.fixes, bytes_of(piece.first), bytes_of(piece.last),
+                      piece.first_text, piece.last_text);
+  };
+  const PieceCodec codec(true);
+  const Fix early{10, {1.5, -2}};
+  const Fix late{20, {3, 4.5}};
+  for (std::size_t id_size = 0; id_size < 600; ++id_size) {
+    const std::string id(id_size, '\xff');
+    for (const Piece& piece :
+         {Piece{id, 1, early, early, "a", "a"}, Piece{id, 70'000, early, late, "a", "bc"}}) {
+      std::string record(codec.size_of(piece), '\0');
+      codec.write(piece, record.data());
+      const char* at = record.data();
+      const Piece copy = codec.read(at);
+      ASSERT_EQ(fields(copy), fields(piece));
+      ASSERT_EQ(at, record.data() + record.size());
+    }
   }
 }
 
