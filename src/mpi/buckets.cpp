@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "mpi/chunk_size.hpp"
+
 namespace geoshard {
 
 // The open chunks of all buckets, or one received from each rank, take an eighth of the pool.
@@ -9,7 +11,7 @@ Buckets::Buckets(MemoryPool& pool, std::size_t count)
     : Spillable(pool),
       buckets_(count),
       largest_chunk_bytes_(std::clamp<std::uint64_t>(
-          pool.limit_bytes() / 8 / std::max<std::size_t>(count, 1), 4 << 10, 1 << 20)),
+          pool.limit_bytes() / 8 / std::max<std::size_t>(count, 1), 4 << 10, most_chunk_bytes)),
       file_(pool) {}
 
 void Buckets::open_chunk(Bucket& list, std::size_t record_size) {

@@ -8,6 +8,7 @@
 
 #include "core/hash.hpp"
 #include "mpi/buckets.hpp"
+#include "mpi/chunk_size.hpp"
 #include "mpi/shuffle.hpp"
 
 namespace geoshard {
@@ -50,7 +51,8 @@ void visit_records(Bytes records, const Visitor& visitor) {
 }
 
 std::size_t buffer_bytes(const MemoryPool& pool, std::size_t buffers) {
-  return std::clamp<std::uint64_t>(pool.limit_bytes() / 8 / buffers, least_buffer_bytes, 1 << 20);
+  return std::clamp<std::uint64_t>(pool.limit_bytes() / 8 / buffers, least_buffer_bytes,
+                                   most_chunk_bytes);
 }
 
 class RunReader {
