@@ -3,7 +3,8 @@
 import importlib.util
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -18,8 +19,8 @@ WORKLOADS = {
 COLUMNS = ["source", "matrix", "target"]
 
 # With its defaults, spatialjoin takes several times as long on these workloads.
-SPATIALJOIN_FLAGS = (
-    "--de9im --num-threads 2 --no-box-ids --no-oriented-envelope --cache-max-elements 0"
+SPATIALJOIN = (
+    "spatialjoin --de9im --num-threads 2 --no-box-ids --no-oriented-envelope --cache-max-elements 0"
 )
 PATIENCE = 20  # A peer is stopped at this many times geoshard's time.
 
@@ -48,31 +49,43 @@ def against_shapely(bench: Bench) -> None:
         bench.note(case, f"{counts['geos_pairs']} of {counts['verified_pairs']} pairs went to GEOS")
 
 
-def judge(name: str, ours: pl.DataFrame, theirs: pl.DataFrame) -> bool | str:
-    if name == "spatialjoin":
-        return f"it rounds; {ours.join(theirs, on=COLUMNS, how='anti').height} matrices differ"
+def same_pairs(ours: pl.DataFrame, theirs: pl.DataFrame) -> bool:
     return ours.drop("matrix").sort(pl.all()).equals(theirs.drop("matrix").sort(pl.all()))
+
+
+def rounded_matrices(ours: pl.DataFrame, theirs: pl.DataFrame) -> str:
+    return f"it rounds; {ours.join(theirs, on=COLUMNS, how='anti').height} matrices differ"
+
+
+@dataclass
+class Peer:
+    name: str
+    installed: bool
+    before_inputs: list[Word]
+    after_inputs: list[Word]
+    judge: Callable[[pl.DataFrame, pl.DataFrame], bool | str]
+
+
+def other_peers(bench: Bench, output: Path) -> Iterator[Peer]:
+    for name, module in (("sedonadb", "sedonadb"), ("duckdb", "duckdb_extension_spatial")):
+        script: list[Word] = [sys.executable, ROOT / "bench/peer_sql_join.py", name]
+        yield Peer(name, bool(importlib.util.find_spec(module)), script, [output], same_pairs)
+    command: list[Word] = [*SPATIALJOIN.split(), "--cache", bench.data, "--output", output]
+    yield Peer("spatialjoin", bool(shutil.which("spatialjoin")), command, [], rounded_matrices)
 
 
 def against_other_peers(bench: Bench) -> None:
     output = bench.output("peer.tsv")
-    engines = {"sedonadb": "sedonadb", "duckdb": "duckdb_extension_spatial"}
-    installed = [name for name, module in engines.items() if importlib.util.find_spec(module)]
-    spatialjoin = shutil.which("spatialjoin")
-    for name in {*engines, "spatialjoin"} - {*installed, spatialjoin and "spatialjoin"}:
-        bench.note("join", f"{name} is not installed")
-
-    commands: dict[str, list[Word]] = {
-        name: [sys.executable, ROOT / "bench/peer_sql_join.py", name] for name in installed
-    }
-    if spatialjoin:
-        files: list[Word] = ["--cache", bench.data, "--output", output]
-        commands["spatialjoin"] = [spatialjoin, *SPATIALJOIN_FLAGS.split(), *files]
+    peers = []
+    for peer in other_peers(bench, output):
+        if peer.installed:
+            peers.append(peer)
+        else:
+            bench.note("join", f"{peer.name} is not installed")
 
     for case, source, target, ours, pairs in our_runs(bench):
         limit = ("timeout", f"{PATIENCE * ours.seconds:.1f}")
-        for name, command in commands.items():
-            last = [] if name == "spatialjoin" else [output]
-            peer = bench.timed(*limit, *command, source, target, *last)
-            verdict = judge(name, pairs, peer_pairs(output)) if peer.finished else "stopped"
-            bench.compare(case, ours, name, peer, verdict)
+        for peer in peers:
+            theirs = bench.timed(*limit, *peer.before_inputs, source, target, *peer.after_inputs)
+            verdict = peer.judge(pairs, peer_pairs(output)) if theirs.finished else "stopped"
+            bench.compare(case, ours, peer.name, theirs, verdict)
