@@ -53,6 +53,11 @@ struct InputOptions {
   std::vector<std::string> where;
   std::optional<Box> bbox;
   bool dedupe = false;
+  std::string input_timezone;
+  bool keep_doubtful = false;
+  std::string quotes;      ///< "double" or "none".
+  std::string long_edges;  ///< "wrap" or "straight".
+  bool allow_ballpark = false;
 };
 
 }  // namespace geoshard

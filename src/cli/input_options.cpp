@@ -17,6 +17,11 @@ Box read_bbox(std::string_view text, bool may_span_antimeridian) {
   return box;
 }
 
+void declare_long_edges(OptionList& options, InputOptions& input, const std::string& prefix) {
+  options.choice(prefix + "long-edges", input.long_edges, {"wrap", "straight"},
+                 "Whether an edge over 180 degrees long crosses the antimeridian");
+}
+
 }  // namespace
 
 void declare_input_options(OptionList& options, InputOptions& input, InputKind kind,
@@ -44,16 +49,26 @@ void declare_input_options(OptionList& options, InputOptions& input, InputKind k
   if (!has_positions) time_format.needs({"where", "source-where", "target-where"});
   options
       .value(
-          prefix + "timezone", "ZONE", "The zone of times that state none, and of days",
+          prefix + "timezone", "ZONE", "The zone of days and hours",
           [&input](std::string_view text) { static_cast<void>(TimeZone(input.timezone = text)); })
       .shows_default("UTC");
+  options.value(prefix + "input-timezone", "ZONE",
+                "The zone of times that state none: UTC where the file says so, else --timezone",
+                [&input](std::string_view text) {
+                  static_cast<void>(TimeZone(input.input_timezone = text));
+                });
   options.text(prefix + "crs", input.crs, "CRS",
                "The coordinate system, such as EPSG:2263, if the file states none or a wrong one");
+  options.flag(prefix + "allow-ballpark", input.allow_ballpark,
+               "Reproject even where no shift between the datums is known");
+  if (!has_positions) declare_long_edges(options, input, prefix);
   options.text(prefix + "layer", input.layer, "NAME", "The layer of a file that has several");
   options.text(prefix + "encoding", input.encoding, "NAME",
                "The encoding of text that is not UTF-8");
   options.text(prefix + "separator", input.separator, "CHARACTER",
                "The separator of delimited text, or 'tab' or 'space'");
+  options.choice(prefix + "quotes", input.quotes, {"double", "none"},
+                 "With none, a quotation mark in delimited text is a character like any other");
   if (has_positions) {
     options
         .choice(prefix + "input-layout", input.layout, {"esri"},
@@ -73,12 +88,18 @@ void declare_input_options(OptionList& options, InputOptions& input, InputKind k
                 [&input, has_positions](std::string_view text) {
                   input.bbox = read_bbox(text, has_positions);
                 });
-  if (has_positions) options.flag(prefix + "dedupe", input.dedupe, "Keep one fix per id and time");
+  if (!has_positions) return;
+  options.flag(prefix + "dedupe", input.dedupe, "Keep one fix per id and time");
+  options.flag(prefix + "keep-doubtful", input.keep_doubtful,
+               "Keep fixes at (0, 0), those marked as not visible, and lone spikes");
 }
 
 void declare_layer_options(OptionList& options, InputOptions& input, const std::string& name) {
   options.text(name + "-crs", input.crs, "CRS", "Of --" + name + ", if its file states none");
   options.text(name + "-layer", input.layer, "NAME", "Of --" + name + ", if its file has several");
+  options.flag(name + "-allow-ballpark", input.allow_ballpark,
+               "Reproject --" + name + " even where no shift between the datums is known");
+  declare_long_edges(options, input, name + "-");
 }
 
 }  // namespace geoshard

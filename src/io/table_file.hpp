@@ -25,6 +25,8 @@ struct TableSchema {
   std::optional<std::size_t> geometry_column;  ///< Where the format itself has one.
   std::optional<std::size_t> id_column;        ///< Likewise: a triple's subject, a GPX track.
   std::string crs;
+  bool spherical_edges = false;  ///< The geometry's edges are great circles.
+  bool times_in_utc = false;     ///< The format says so of times that state no offset.
   std::vector<std::vector<std::string>> sample;  ///< The first rows as text, a field per column.
 };
 

@@ -13,9 +13,11 @@ InputOptions merged(InputOptions own, const InputOptions& common) {
   for (const auto field :
        {&InputOptions::lon, &InputOptions::lat, &InputOptions::geometry, &InputOptions::time_format,
         &InputOptions::timezone, &InputOptions::crs, &InputOptions::layer, &InputOptions::encoding,
-        &InputOptions::separator}) {
+        &InputOptions::separator, &InputOptions::input_timezone, &InputOptions::quotes,
+        &InputOptions::long_edges}) {
     if ((own.*field).empty()) own.*field = common.*field;
   }
+  own.allow_ballpark = own.allow_ballpark || common.allow_ballpark;
   if (own.id.empty()) own.id = common.id;
   own.where.insert(own.where.end(), common.where.begin(), common.where.end());
   if (!own.bbox) own.bbox = common.bbox;
