@@ -91,9 +91,15 @@ std::optional<std::string> invalidity_of(GeometryView geometry) {
   return reason;
 }
 
-GeometryView repair(GeometryView geometry, GeometryBuilder& builder) {
+GeometryView repair(GeometryView geometry, GeometryBuilder& builder, Collapsed collapsed) {
+  const GeosGeometry invalid(geometry);
+  GEOSMakeValidParams* const how = checked(GEOSMakeValidParams_create_r(handle()));
+  GEOSMakeValidParams_setMethod_r(handle(), how, GEOS_MAKE_VALID_STRUCTURE);
+  GEOSMakeValidParams_setKeepCollapsed_r(handle(), how, collapsed == Collapsed::keep ? 1 : 0);
   const std::unique_ptr<GEOSGeometry, GeosGeometry::Deleter> valid(
-      checked(GEOSMakeValid_r(handle(), GeosGeometry(geometry).get())));
+      GEOSMakeValidWithParams_r(handle(), invalid.get(), how));
+  GEOSMakeValidParams_destroy_r(handle(), how);
+  checked(valid.get());
   std::size_t size = 0;
   unsigned char* const bytes =
       checked(GEOSWKBWriter_write_r(handle(), context().writer, valid.get(), &size));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -7,12 +8,20 @@
 
 namespace geoshard {
 
-/// Why GEOS calls the geometry invalid, and where: "Self-intersection[1 1]". Nothing if it is
-/// valid.
+/// Why the geometry is invalid by the Simple Features rules, and where: "Self-intersection[1 1]".
+/// Nothing if it is valid.
 std::optional<std::string> invalidity_of(GeometryView geometry);
 
-/// A valid geometry that keeps every vertex (GEOS's MakeValid), so it may be of another type.
-/// `geometry` may be the builder's latest.
-GeometryView repair(GeometryView geometry, GeometryBuilder& builder);
+/// What becomes of polygons that enclose nothing, if the geometry has no other area.
+enum class Collapsed : std::uint8_t {
+  keep,  ///< As the lines or points that they are.
+  drop,
+};
+
+/// A valid geometry by its structure: the union of the polygons, each its shell less its holes. A
+/// line of no length becomes a point. The result may be of another type, or empty. `geometry` may
+/// be the builder's latest.
+GeometryView repair(GeometryView geometry, GeometryBuilder& builder,
+                    Collapsed collapsed = Collapsed::keep);
 
 }  // namespace geoshard
