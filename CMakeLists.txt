@@ -37,7 +37,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp partitioners/*.cpp
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|web)/[^.]*\\.cpp$")
 
 # In place of the sources that need a missing library comes a file that says what to install.
-file(GLOB gdal_sources src/io/gdal*.cpp src/io/geopackage_output.cpp)
+file(GLOB gdal_sources src/io/gdal*.cpp src/io/geopackage*.cpp)
 file(GLOB kafka_sources src/io/kafka_c*.cpp src/io/kafka_producer.cpp)
 file(GLOB mysql_sources src/io/mysql.cpp)
 file(GLOB parquet_sources src/io/parquet*.cpp)
@@ -69,7 +69,7 @@ set_source_files_properties(src/cli/version.cpp PROPERTIES
 include(cmake/format_modules.cmake)
 include(cmake/web.cmake)
 
-add_executable(geoshard src/cli/starter.cpp src/cli/launch.cpp)
+add_executable(geoshard src/cli/starter.cpp src/cli/launch.cpp src/cli/output_handover.cpp)
 target_link_libraries(geoshard PRIVATE geoshard_library geoshard_internals)
 target_link_options(geoshard PRIVATE LINKER:--as-needed)
 target_compile_definitions(geoshard PRIVATE GEOSHARD_MPIRUN="${MPIEXEC_EXECUTABLE}")

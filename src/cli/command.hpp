@@ -81,6 +81,9 @@ void declare_input_options(OptionList& options, InputOptions& input, InputKind k
 /// Declares `--NAME-crs` and `--NAME-layer`, for the file of polygons that `--NAME` gives.
 void declare_layer_options(OptionList& options, InputOptions& input, const std::string& name);
 
+/// The files that an input or output option names, with an input's folders and globs opened up.
+std::vector<std::string> files_of(const Option& option);
+
 /// Throws if an output would replace an input or another output. It looks at the file system, so
 /// call it on one rank.
 void require_distinct_outputs(const OptionList& options);

@@ -8,6 +8,7 @@
 #include "cli/launch.hpp"
 #include "core/clock.hpp"
 #include "core/quantity.hpp"
+#include "core/terminal.hpp"
 #include "geoshard/error.hpp"
 #include "mpi/host.hpp"
 
@@ -19,7 +20,7 @@ constexpr std::size_t bar_width = 24;
 
 std::string line_of(std::string name, std::string_view value) {
   std::ranges::replace(name, '_', ' ');
-  return fmt::format("  {:<24} {}\n", name, value);
+  return fmt::format("  {:<24} {}\n", printable(name), printable(value));
 }
 
 }  // namespace
@@ -30,7 +31,7 @@ ProgressDisplay::ProgressDisplay(bool quiet)
       start_s_(wall_clock_s()) {}
 
 void ProgressDisplay::erase_bar() {
-  if (shows_bar_) fmt::print(stderr, "\r\033[K");
+  if (shows_bar_) std::fputs("\r\033[K", stderr);
   shows_bar_ = false;
 }
 
@@ -39,7 +40,7 @@ void ProgressDisplay::show(const Progress& progress) {
     erase_bar();
     // A job that starts over gives its warnings again.
     if (warnings_.insert(progress.warning).second)
-      fmt::print(stderr, "warning: {}\n", progress.warning);
+      tell("warning: " + printable(progress.warning) + "\n");
     return;
   }
   if (quiet_) return;
@@ -49,11 +50,12 @@ void ProgressDisplay::show(const Progress& progress) {
   if (is_terminal_) {
     const std::string done(static_cast<std::size_t>(progress.fraction.value_or(0) * bar_width),
                            '#');
-    fmt::print(stderr, "\r\033[K{:6.1f} s  [{:<{}}] {}{}", elapsed_s, done, bar_width,
-               progress.phase, state);
+    const std::string bar = fmt::format("\r\033[K{:6.1f} s  [{:<{}}] {}{}", elapsed_s, done,
+                                        bar_width, progress.phase, printable(state));
+    std::fputs(bar.c_str(), stderr);
     shows_bar_ = true;
   } else if (progress.phase != phase_ || elapsed_s - latest_line_s_ >= seconds_between_log_lines) {
-    fmt::print(stderr, "[{:.1f} s] {}{}\n", elapsed_s, progress.phase, state);
+    tell(fmt::format("[{:.1f} s] {}{}\n", elapsed_s, progress.phase, state));
     latest_line_s_ = elapsed_s;
   }
   phase_ = progress.phase;
@@ -80,13 +82,14 @@ void print_summary(const std::string& job, const Summary& summary) {
     text += fmt::format("wrote {} row{} to {}\n", output.rows, output.rows == 1 ? "" : "s",
                         output.path == "-" ? "standard output" : output.path);
   }
-  fmt::print(stderr, "{}", text);
+  tell(text);
 }
 
 void print_error(const std::exception& error) {
   const auto* const own = dynamic_cast<const Error*>(&error);
   const bool has_hint = own != nullptr && !own->hint().empty();
-  fmt::print(stderr, "error: {}\n{}", error.what(), has_hint ? "hint: " + own->hint() + "\n" : "");
+  tell("error: " + printable(error.what()) + "\n" +
+       (has_hint ? "hint: " + own->hint() + "\n" : ""));
 }
 
 }  // namespace geoshard

@@ -7,6 +7,7 @@
 
 #include "cli/command_line.hpp"
 #include "cli/jedai_config.hpp"
+#include "core/terminal.hpp"
 #include "io/byte_stream.hpp"
 #include "mpi/world.hpp"
 
@@ -85,7 +86,7 @@ void run_jedai_config(MPI_Comm communicator, const std::string& path, const std:
 
   together(communicator, [&](const Comm& comm) {
     if (!comm.is_root()) return;
-    for (const std::string& notice : job.notices) fmt::print(stderr, "notice: {}\n", notice);
+    for (const std::string& notice : job.notices) tell("notice: " + notice + "\n");
     if (!job.output_folder.empty()) make_folder(job.output_folder);
   });
   join.command->run(communicator);

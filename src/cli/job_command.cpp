@@ -9,6 +9,8 @@
 #include "cli/report.hpp"
 #include "core/quantity.hpp"
 #include "core/require.hpp"
+#include "io/file_stamp.hpp"
+#include "io/input_paths.hpp"
 #include "io/output_file.hpp"
 #include "io/table_format.hpp"
 #include "mpi/world.hpp"
@@ -43,20 +45,37 @@ bool writes_delimited_text(const OptionList& options, const RunOptions& run) {
 
 }  // namespace
 
+std::vector<std::string> files_of(const Option& option) {
+  std::vector<std::string> files;
+  for (const std::string& path : option.given) {
+    if (option.kind == Option::Kind::output_path) {
+      if (is_file_path(path)) files.push_back(path);
+    } else if (option.kind == Option::Kind::input_path && is_file_path(path)) {
+      const std::vector<std::string> found = files_at(path);
+      files.insert(files.end(), found.begin(), found.end());
+    }
+  }
+  return files;
+}
+
 void require_distinct_outputs(const OptionList& options) {
   std::map<fs::path, const Option*> users;
+  const auto claim = [&users](const std::string& path, const Option& option) {
+    std::error_code unreachable;  // Opening the file reports that.
+    const fs::path place = fs::weakly_canonical(fs::absolute(path), unreachable);
+    if (unreachable) return;
+    const auto [other, is_new] = users.emplace(place, &option);
+    const auto is_output = [](const Option& one) { return one.kind == Option::Kind::output_path; };
+    if (is_new || (!is_output(option) && !is_output(*other->second))) return;
+    throw UsageError(path + " is given as both " + other->second->name + " and " + option.name,
+                     "give each output a name of its own, outside the input's folders and globs");
+  };
   for (const Option& option : options.all()) {
-    const bool is_output = option.kind == Option::Kind::output_path;
-    if (!is_output && option.kind != Option::Kind::input_path) continue;
-    for (const std::string& path : option.given) {
-      std::error_code unreachable;  // Opening the file reports that.
-      const fs::path place = fs::weakly_canonical(fs::absolute(path), unreachable);
-      if (unreachable || (!is_file_path(path) && path != "-")) continue;
-      const auto [other, is_new] = users.emplace(place, &option);
-      if (!is_new && (is_output || other->second->kind == Option::Kind::output_path)) {
-        throw UsageError(path + " is given as both " + other->second->name + " and " + option.name,
-                         "give each output a name of its own");
-      }
+    if (option.kind == Option::Kind::output_path && std::ranges::count(option.given, "-") > 0) {
+      claim("-", option);
+    }
+    for (const std::string& dataset : files_of(option)) {
+      for (const std::string& file : files_of_dataset(dataset)) claim(file, option);
     }
   }
 }

@@ -1,10 +1,13 @@
+#include <csignal>
 #include <cstdio>
 #include <optional>
 
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
 #include "cli/launch.hpp"
+#include "cli/output_handover.hpp"
 #include "core/interrupt.hpp"
+#include "core/text.hpp"
 #include "mpi/world.hpp"
 
 namespace geoshard {
@@ -29,12 +32,21 @@ void check_ranks(const Launch& launch, int ranks, const OptionList& options) {
   }
 }
 
+void require_printed() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  const std::string reason = system_message();
+  throw Error("cannot write to standard output: " + reason);
+}
+
 void run(const std::vector<std::string>& arguments, const Launch& launch,
          std::optional<World>& world) {
   CommandLine line;
   if (world) {
     // A settings file that the options name may be missing on one host only.
-    together(MPI_COMM_WORLD, [&](const Comm& /*comm*/) { line = parse_command_line(arguments); });
+    together(MPI_COMM_WORLD, [&](const Comm& comm) {
+      if (comm.is_root()) take_over_standard_output();
+      line = parse_command_line(arguments);
+    });
   } else {
     line = parse_command_line(arguments);
   }
@@ -55,10 +67,13 @@ int exit_code_of(const std::vector<std::string>& arguments) {
   std::optional<World> world;
   if (launch.by_launcher) world.emplace();
   const bool speaks = launch.rank == 0 && (!world || world->rank() == 0);
+  // Among several ranks, a reader that has left is an error for all, not the death of one.
+  if (launch.size > 1) std::signal(SIGPIPE, SIG_IGN);
   handle_interrupts(speaks);
   int code = 0;
   try {
     run(arguments, launch, world);
+    require_printed();
   } catch (const std::exception& error) {
     if (speaks) print_error(error);
     code = dynamic_cast<const UsageError*>(&error) != nullptr ? exit_usage : exit_failure;

@@ -1,8 +1,7 @@
 #include "cli/map_options.hpp"
 
-#include <fmt/format.h>
-
 #include "cli/report.hpp"
+#include "core/terminal.hpp"
 #include "web/map.hpp"
 
 namespace geoshard {
@@ -55,7 +54,7 @@ void JobMap::draw(const Summary& summary) {
   const auto run = web::Report::parse(page_.path(), format_report(command_, summary));
   page_.write(web::make_map({&run, 1}, run.option("tiles"), input_settings));
   page_.publish();
-  if (!run.has("quiet")) fmt::print(stderr, "drew the map {}\n", page_.path());
+  if (!run.has("quiet")) tell("drew the map " + page_.path() + "\n");
 }
 
 }  // namespace geoshard

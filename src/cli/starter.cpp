@@ -1,11 +1,15 @@
 // The program that users call. It links no large library, so it costs no time, and it can set
 // variables that the C library and Open MPI read while they load. geoshard-worker does the rest.
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -14,6 +18,8 @@
 #include <vector>
 
 #include "cli/launch.hpp"
+#include "cli/output_handover.hpp"
+#include "core/interrupt.hpp"
 
 namespace geoshard {
 namespace {
@@ -54,38 +60,66 @@ void put_under_mpirun(int ranks, std::vector<std::string>& words) {
                                "none", "--host", "localhost:" + count, "-n", count});
 }
 
-/// mpirun answers SIGTERM by killing its ranks, but passes SIGUSR1 on, which lets a stream stop in
-/// order. So this process stays behind to translate. Returns only in the child that is to be
-/// mpirun.
-void relay_stop_signals() {
+/// Otherwise the first file to be opened would get what is printed.
+void plug_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // Writing a result must still fail.
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+/// Stays behind while mpirun runs, to hand standard output to rank 0 and to pass on only the
+/// signals that the caller does not ignore. mpirun answers SIGTERM by killing its ranks, but passes
+/// SIGUSR1 on, which lets a stream stop in order. Returns only in the child that is to be mpirun.
+void watch_over_mpirun(bool stops_in_order) {
   sigset_t awaited;
   sigset_t before;
   sigemptyset(&awaited);
-  for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGCHLD}) sigaddset(&awaited, signal);
   std::signal(SIGCHLD, SIG_DFL);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGTSTP, SIGCHLD}) {
+    if (!is_ignored(signal)) sigaddset(&awaited, signal);
+  }
   sigprocmask(SIG_BLOCK, &awaited, &before);
-  const pid_t child = fork();
-  if (child <= 0) {
-    setpgid(0, 0);  // Out of reach of the terminal's Ctrl-C.
+  std::array<pollfd, 2> events = {
+      {{signalfd(-1, &awaited, SFD_CLOEXEC), POLLIN, 0}, {open_output_handover(), POLLIN, 0}}};
+  const pid_t child = events[0].fd < 0 ? -1 : fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start mpirun");
+  if (child == 0) {
+    setpgid(0, 0);  // Out of reach of the terminal's Ctrl-C and hangup.
+    std::signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, &before, nullptr);
     return;
   }
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
-    const int signal = sigwaitinfo(&awaited, nullptr);
-    if (signal > 0 && signal != SIGCHLD) kill(child, SIGUSR1);
+    if (poll(events.data(), events.size(), -1) <= 0) continue;
+    if (events[1].revents != 0) hand_over_standard_output(events[1].fd);
+    signalfd_siginfo received{};
+    if (events[0].revents == 0 || read(events[0].fd, &received, sizeof received) <= 0) continue;
+    const auto signal = static_cast<int>(received.ssi_signo);
+    if (signal == SIGTSTP) {
+      kill(child, SIGTSTP);
+      std::raise(SIGSTOP);
+      kill(child, SIGCONT);
+    } else if (signal != SIGCHLD) {
+      kill(child, stops_in_order || signal == SIGUSR1 ? SIGUSR1 : SIGTERM);
+    }
   }
   std::exit(WIFEXITED(status) ? WEXITSTATUS(status) : 1);
 }
 
 int start(std::vector<std::string> words) {
+  plug_closed_streams();
+  std::signal(SIGXFSZ, SIG_IGN);
+  set_unless_set("UCX_DEBUG_SIGNO", "0");  // Or it takes SIGHUP for itself, even under nohup.
   words[0] = std::filesystem::read_symlink("/proc/self/exe").replace_filename("geoshard-worker");
   prefer_huge_pages();
   if (!Launch::detect().by_launcher) {
     prepare_single_machine();
     if (const int ranks = ranks_wanted(words); ranks > 1) {
-      if (words[1] == "traffic") relay_stop_signals();
+      watch_over_mpirun(words[1] == "traffic");
       put_under_mpirun(ranks, words);
     }
   }
@@ -99,4 +133,11 @@ int start(std::vector<std::string> words) {
 }  // namespace
 }  // namespace geoshard
 
-int main(int argc, char** argv) { return geoshard::start({argv, argv + argc}); }
+int main(int argc, char** argv) {
+  try {
+    return geoshard::start({argv, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+  }
+}

@@ -4,9 +4,12 @@
 
 namespace geoshard {
 
-/// Makes SIGTERM, SIGINT, SIGHUP and SIGUSR1 remove unfinished files and end the process with exit
-/// code 1. Only the program calls this; the library leaves a caller's handlers alone.
+/// Makes the signals that end a process remove unfinished files first. SIGTERM, SIGINT, SIGHUP and
+/// SIGUSR1 then give exit code 1. A signal that the caller ignores, as nohup does, stays ignored.
+/// Only the program calls this; the library leaves a caller's handlers alone.
 void handle_interrupts(bool announce);
+
+bool is_ignored(int signal);
 
 /// Names a file that an interrupt must not leave behind, for as long as this object lives.
 class RemovedOnInterrupt {
@@ -20,6 +23,15 @@ class RemovedOnInterrupt {
 
  private:
   std::string path_;
+};
+
+/// While one lives, an interrupt waits, so that a short step is done whole.
+class HeldInterrupts {
+ public:
+  HeldInterrupts();
+  HeldInterrupts(const HeldInterrupts&) = delete;
+  HeldInterrupts& operator=(const HeldInterrupts&) = delete;
+  ~HeldInterrupts();
 };
 
 /// While one lives, the first interrupt only sets `requested`, so that a stream can stop in order.

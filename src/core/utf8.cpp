@@ -1,5 +1,6 @@
 #include "core/utf8.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstdint>
@@ -77,6 +78,7 @@ std::uint32_t take_escape(std::string_view& text) {
 }  // namespace
 
 bool is_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })) return true;
   while (!text.empty()) {
     const std::size_t size = character_size(text);
     if (size == 0) return false;

@@ -14,6 +14,7 @@
 #include "io/format_module.hpp"
 #include "io/gdal.hpp"
 #include "io/gdal_input.hpp"
+#include "io/geopackage_update.hpp"
 #include "io/gis_format.hpp"
 
 namespace geoshard {
@@ -50,6 +51,7 @@ class GeoPackageWriter : public RecordWriter {
                {"OGR_GPKG_ALLOW_THREADED_RTREE", "NO"},
                {"OGR_GPKG_MAX_RAM_USAGE_RTREE", std::to_string(index_bytes)}}),
         path_(file.path()),
+        layer_name_(layout.role),
         columns_(layout.columns) {
     const std::string place = std::filesystem::absolute(file.temporary_path()).string();
     std::filesystem::remove(place);
@@ -82,12 +84,22 @@ class GeoPackageWriter : public RecordWriter {
     require(GDALDatasetCommitTransaction(dataset_.get()) == OGRERR_NONE);
     feature_.reset();
     dataset_.reset();
-    gdal_.check(path_);
+    require(true);
+  }
+
+  std::unique_ptr<PendingOutput> pending(std::unique_ptr<OutputFile> file) override {
+    return pending_geopackage(file->take_draft(), layer_name_);
   }
 
  private:
-  void require(bool done) const {
+  /// GDAL warns where it writes something other than it was given.
+  void require(bool done) {
     gdal_.check(path_);
+    for (const std::string& warning : gdal_.take_warnings()) {
+      if (warning.find("Not enough RAM") != std::string::npos) continue;
+      throw Error("cannot write " + path_ + " as it should be: " + warning,
+                  "choose another format");
+    }
     if (!done) throw Error("cannot write " + path_);
   }
 
@@ -133,12 +145,17 @@ class GeoPackageWriter : public RecordWriter {
                                time.minute, static_cast<float>(millisecond) / 1000, utc);
     } else {
       text_ = value;
+      if (text_.find('\0') != std::string::npos) {
+        throw Error(path_ + ": a GeoPackage cannot hold the zero byte in " + excerpt(text_),
+                    "write Parquet or CSV");
+      }
       OGR_F_SetFieldString(feature_.get(), field, text_.c_str());
     }
   }
 
   GdalScope gdal_;
   std::string path_;
+  std::string layer_name_;
   std::vector<Column> columns_;
   GdalHandle<GDALClose> dataset_;
   OGRLayerH layer_ = nullptr;
@@ -151,6 +168,7 @@ class GeoPackageFormat : public BinaryFormat {
   using BinaryFormat::BinaryFormat;
 
   std::unique_ptr<OrderedOutput> open(Job& job, const std::string& path) override {
+    if (job.comm().is_root() && !job.options().parts) require_room_for_layer(path);
     const std::uint64_t index_bytes = job.working_bytes() / 2;
     return std::make_unique<OrderedOutput>(
         job, layout().role, path, [this, index_bytes](OutputFile& file) {

@@ -1,62 +1,18 @@
 #include "io/input_files.hpp"
 
 #include <fmt/format.h>
-#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
+#include "io/input_paths.hpp"
 #include "mpi/host.hpp"
 
 namespace geoshard {
 namespace {
-
-namespace fs = std::filesystem;
-
-/// Spark and editors leave files such as _SUCCESS and .part-0.crc beside the data.
-void add_folder(const fs::path& folder, std::vector<std::string>& paths) {
-  std::vector<fs::path> entries(fs::directory_iterator(folder), {});
-  std::ranges::sort(entries);
-  for (const fs::path& entry : entries) {
-    const std::string name = entry.filename();
-    if (name.starts_with('.') || name.starts_with('_') || is_companion_file(name)) continue;
-    if (fs::is_directory(entry)) {
-      add_folder(entry, paths);
-    } else {
-      paths.push_back(entry);
-    }
-  }
-}
-
-std::vector<std::string> matches_of(const std::string& pattern) {
-  glob_t found{};
-  glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found);
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  std::erase_if(paths, is_companion_file);
-  std::ranges::sort(paths);
-  return paths;
-}
-
-std::vector<std::string> files_at(const std::string& path) {
-  const bool is_pattern =
-      path.find_first_of("*?[") != std::string::npos && access(path.c_str(), F_OK) != 0;
-  std::vector<std::string> paths;
-  for (const std::string& match : is_pattern ? matches_of(path) : std::vector{path}) {
-    std::error_code ignored;  // The error is reported when the file is measured.
-    if (fs::is_directory(match, ignored)) {
-      add_folder(match, paths);
-    } else {
-      paths.push_back(match);
-    }
-  }
-  if (paths.empty()) throw Error(path + ": no data files found");
-  return paths;
-}
 
 std::uint64_t size_of(const std::string& path, const std::string& where) {
   struct stat status{};
@@ -121,11 +77,9 @@ std::vector<InputFile> list_input_files(const Comm& comm, const InputOptions& in
   if (input.paths.empty()) throw UsageError("no input file is given");
   std::string listing;
   if (comm.is_root()) {
-    for (const std::string& given : input.paths) {
-      for (const std::string& path : files_at(given)) {
-        put_sized(listing, path);
-        put(listing, size_of(path, ""));
-      }
+    for (const std::string& path : files_of_input(input.paths)) {
+      put_sized(listing, path);
+      put(listing, size_of(path, ""));
     }
   }
   listing = comm.broadcast(listing);
@@ -139,9 +93,9 @@ std::vector<InputFile> list_input_files(const Comm& comm, const InputOptions& in
 
 std::unique_ptr<TableFile> open_input_file(const InputFile& file, const InputOptions& input) {
   const std::uint64_t size = size_of(file.path, " on host " + host_name());
-  if (size < file.size) {
-    throw Error(fmt::format("{}: the file got shorter: it had {} bytes, but host {} sees {}",
-                            file.path, file.size, host_name(), size));
+  if (size != file.size) {
+    throw Error(fmt::format("{}: the file changed: it had {} bytes, but host {} sees {}", file.path,
+                            file.size, host_name(), size));
   }
   return open_table_file(file.path, input);
 }

@@ -95,6 +95,7 @@ std::string flag_without_effect(std::span<const InputFile> files, const InputOpt
   };
   if (!options.layer.empty() && none_read_by(open_with_gdal)) return "--layer";
   if (!options.separator.empty() && none_read_by(open_delimited_file)) return "--separator";
+  if (!options.quotes.empty() && none_read_by(open_delimited_file)) return "--quotes";
   if (!options.layout.empty() && none_read_by(open_delimited_file)) return "--input-layout";
   const auto is_parquet = [](const InputFile& file) {
     return format_of(file.path).open == open_parquet;
@@ -104,8 +105,9 @@ std::string flag_without_effect(std::span<const InputFile> files, const InputOpt
 }
 
 bool is_companion_file(const std::string& path) {
-  constexpr std::array<std::string_view, 11> extensions = {
-      ".dbf", ".shx", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qmd", ".csvt", ".crc", ".md"};
+  constexpr auto extensions = std::to_array<std::string_view>(
+      {".dbf", ".shx", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qmd", ".csvt", ".crc", ".md",
+       ".gpkg-wal", ".gpkg-shm", ".gpkg-journal"});
   return std::ranges::find(extensions, extension_of(path)) != extensions.end() ||
          path.ends_with(".shp.xml");
 }

@@ -1,9 +1,9 @@
 #include "io/ordered_output.hpp"
 
-#include <fmt/format.h>
-#include <unistd.h>
+#include <filesystem>
 
 #include "geoshard/error.hpp"
+#include "io/parts.hpp"
 #include "mpi/buckets.hpp"
 #include "mpi/shuffle.hpp"
 
@@ -34,24 +34,6 @@ class TextWriter : public RecordWriter {
   TextFrame frame_;
   bool follows_rows_;
   std::string pending_;
-};
-
-std::string part_path(const std::string& path, int rank) {
-  return with_infix(path, fmt::format("part-{:05}", rank));
-}
-
-/// The parts that an earlier run on more ranks left would pass for the end of this result.
-class StalePartRemoval : public PendingOutput {
- public:
-  StalePartRemoval(std::string path, int ranks) : path_(std::move(path)), next_(ranks) {}
-
-  void publish() override {
-    while (unlink(part_path(path_, next_).c_str()) == 0) ++next_;
-  }
-
- private:
-  std::string path_;
-  int next_;
 };
 
 }  // namespace
@@ -89,34 +71,49 @@ std::unique_ptr<RecordWriter> OrderedOutput::make_writer(bool follows_rows) {
   return std::make_unique<TextWriter>(*file_, frame_, follows_rows);
 }
 
+void OrderedOutput::require_no_input(const std::string& path) const {
+  std::error_code absent;
+  if (!job_.comm().is_root() || !std::filesystem::is_regular_file(path, absent)) return;
+  for (const Summary::File& input : job_.so_far().inputs) {
+    if (std::filesystem::equivalent(path, input.path, absent)) {
+      throw UsageError(path + " is an input, and the " + role_ + " would replace it",
+                       "write the output to a place outside the input");
+    }
+  }
+}
+
 std::uint64_t OrderedOutput::finish() {
   const Comm& comm = job_.comm();
   const std::uint64_t global_rows = comm.sum(rows_.size());
   std::unique_ptr<RecordWriter> writer;
   if (job_.options().parts) {
+    if (comm.is_root()) {
+      for (const std::string& part : parts_of(path_)) require_no_input(part);
+    }
     rows_.put_in_rank_order(comm);
     const std::vector<std::uint64_t> rows_of_part = comm.all_gather(std::vector{rows_.size()});
     writer = make_writer(comm.sum_before(rows_.size()) > 0);
     rows_.drain([&](Bytes /*key*/, Bytes record) { writer->write(record); });
-    if (comm.is_root()) {
-      for (int rank = 0; rank < comm.size(); ++rank)
-        job_.add_output({role_, part_path(path_, rank), rows_of_part[rank]});
-      job_.publish_at_end(std::make_unique<StalePartRemoval>(path_, comm.size()));
-    }
-  } else {
-    if (comm.is_root()) writer = make_writer(false);
-    std::uint64_t written = 0;
-    gather_sorted(job_, rows_, [&](Bytes record) {
-      writer->write(record);
-      if (++written % 4096 == 0) job_.progress(written, global_rows);
-    });
-    job_.add_output({role_, path_, global_rows});
-  }
-  if (writer) {
     writer->finish();
     writer.reset();
+    publish_parts_at_end(job_, path_, file_->take_draft());
+    for (int rank = 0; comm.is_root() && rank < comm.size(); ++rank) {
+      job_.add_output({role_, part_path(path_, rank), rows_of_part[rank]});
+    }
+    return global_rows;
+  }
+  require_no_input(path_);
+  if (comm.is_root()) writer = make_writer(false);
+  std::uint64_t written = 0;
+  gather_sorted(job_, rows_, [&](Bytes record) {
+    writer->write(record);
+    if (++written % 4096 == 0) job_.progress(written, global_rows);
+  });
+  job_.add_output({role_, path_, global_rows});
+  if (writer) {
+    writer->finish();
     file_->close();
-    job_.publish_at_end(std::move(file_));
+    job_.publish_at_end(writer->pending(std::move(file_)));
   }
   return global_rows;
 }

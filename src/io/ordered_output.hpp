@@ -18,6 +18,9 @@ class RecordWriter {
   virtual ~RecordWriter() = default;
   virtual void write(Bytes record) = 0;
   virtual void finish() = 0;
+
+  /// For a format that must do more with the finished file than give it its name.
+  virtual std::unique_ptr<PendingOutput> pending(std::unique_ptr<OutputFile> file) { return file; }
 };
 
 /// The text around and between the records of a text format.
@@ -48,6 +51,7 @@ class OrderedOutput {
  private:
   std::unique_ptr<RecordWriter> make_writer(bool follows_rows);
   void open_file();
+  void require_no_input(const std::string& path) const;
 
   Job& job_;
   std::string role_;

@@ -1,5 +1,6 @@
 #include "io/output_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,66 +10,127 @@
 #include <random>
 #include <utility>
 
+#include "core/terminal.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
+#include "mpi/host.hpp"
 
 namespace geoshard {
+namespace {
 
 namespace fs = std::filesystem;
+
+[[noreturn]] void fail_to_write(const std::string& path) {
+  const int cause = errno;
+  const std::string reason = system_message();
+  std::string hint;
+  if (cause == ENOSPC || cause == EDQUOT) hint = "make room, or write to another disk";
+  if (cause == EFBIG) hint = "raise `ulimit -f`, or write to another disk or with --parts";
+  throw Error("cannot write " + (path == "-" ? "to standard output" : path) + ": " + reason, hint);
+}
+
+/// By name, since a library may have replaced the file that was opened.
+bool sync(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  // A drop box may be written and not read, and some file systems sync no folders.
+  if (descriptor < 0) return errno == EACCES;
+  const bool is_synced = fsync(descriptor) == 0 || errno == EINVAL;
+  close(descriptor);
+  return is_synced;
+}
+
+std::string hidden_name_beside(const fs::path& target) {
+  // A process id would not tell apart the ranks of two hosts that share the folder.
+  std::random_device random;
+  return target.parent_path() /
+         fmt::format(".geoshard-{:08x}{:08x}{}", random(), random(), target.extension().string());
+}
+
+/// mpirun gives its ranks a terminal of its own making, whatever it then does with the bytes.
+bool reaches_a_screen(int descriptor) {
+  return isatty(descriptor) != 0 &&
+         (environment("OMPI_COMM_WORLD_SIZE").empty() || tcgetpgrp(descriptor) >= 0);
+}
+
+}  // namespace
+
+Draft::Draft(const std::string& target) : Draft(hidden_name_beside(target), target) {}
+
+Draft::Draft(std::string path, std::string target)
+    : file_(std::move(path)), target_(std::move(target)) {}
+
+Draft::~Draft() {
+  if (is_owner_) unlink(path().c_str());
+}
+
+void Draft::rename_to_target() {
+  if (std::rename(path().c_str(), target_.c_str()) != 0) fail_to_write(target_);
+}
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (path_.empty()) throw UsageError("an output has no path");
   struct stat existing{};
   const bool exists = stat(path_.c_str(), &existing) == 0;
-  if (path_ == "-") {
+  // By its name, a file that standard output is appended to would be replaced.
+  if (path_ == "-" || path_ == "/dev/stdout") {
     stream_ = fdopen(dup(STDOUT_FILENO), "w");
-  } else if (exists && !S_ISREG(existing.st_mode)) {
-    stream_ = std::fopen(path_.c_str(), "we");
-  } else {
+    if (errno == EINVAL) errno = EBADF;
+  } else if (exists && (!S_ISREG(existing.st_mode) || is_stream(path_))) {
+    stream_ = std::fopen(path_.c_str(), "ae");
+  } else if (!exists || access(path_.c_str(), W_OK) == 0) {
     // A link keeps pointing at the result, and a replaced file keeps its permissions.
-    const fs::path target = exists ? fs::canonical(path_) : fs::path(path_);
-    // A process id would not tell apart the ranks of two hosts that share the folder.
-    std::random_device random;
-    const std::string name = fmt::format(".geoshard-{:08x}{:08x}{}", random(), random(),
-                                         fs::path(path_).extension().string());
-    target_ = target;
-    temporary_ = std::make_unique<RemovedOnInterrupt>(target.parent_path() / name);
-    stream_ = std::fopen(temporary_->path().c_str(), "wxe");
+    draft_ = std::make_unique<Draft>(exists ? fs::canonical(path_).string() : path_);
+    stream_ = std::fopen(draft_->path().c_str(), "wxe");
     if (stream_ != nullptr && exists) fchmod(fileno(stream_), existing.st_mode & 0777);
   }
-  if (stream_ == nullptr) fail();
+  if (stream_ == nullptr) fail_to_write(path_);
+  is_terminal_ = reaches_a_screen(fileno(stream_));
 }
 
 OutputFile::~OutputFile() {
   if (stream_ != nullptr) std::fclose(stream_);
-  if (temporary_) unlink(temporary_->path().c_str());
 }
 
 const std::string& OutputFile::temporary_path() const {
-  if (!temporary_)
+  if (!draft_)
     throw UsageError("this format cannot be written to " + excerpt(path_), "name a file");
-  return temporary_->path();
+  return draft_->path();
 }
 
 void OutputFile::write(Bytes bytes) {
-  if (!bytes.empty() && fwrite_unlocked(bytes.data(), bytes.size(), 1, stream_) != 1) fail();
+  const std::string shown = is_terminal_ ? printable(bytes, "\n\t") : std::string();
+  if (is_terminal_) bytes = shown;
+  if (!bytes.empty() && fwrite_unlocked(bytes.data(), bytes.size(), 1, stream_) != 1) {
+    fail_to_write(path_);
+  }
+  // The disk works while the job does, so that the last sync has little to wait for.
+  unsent_bytes_ += bytes.size();
+  if (draft_ && unsent_bytes_ > (8 << 20)) {
+    sync_file_range(fileno(stream_), 0, 0, SYNC_FILE_RANGE_WRITE);
+    unsent_bytes_ = 0;
+  }
 }
 
 void OutputFile::close() {
-  if (stream_ != nullptr && std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
+  if (stream_ == nullptr) return;
+  if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail_to_write(path_);
+  if (draft_ && !sync(draft_->path())) fail_to_write(path_);
+}
+
+std::unique_ptr<Draft> OutputFile::take_draft() {
+  close();
+  return std::move(draft_);
 }
 
 void OutputFile::publish() {
-  close();
-  if (temporary_ && std::rename(temporary_->path().c_str(), target_.c_str()) != 0) fail();
-  temporary_.reset();
+  if (const auto draft = take_draft()) {
+    draft->rename_to_target();
+    sync_folder_of(draft->target());
+  }
 }
 
-void OutputFile::fail() const {
-  const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
-  const std::string reason = system_message();
-  throw Error("cannot write " + (path_ == "-" ? "to standard output" : path_) + ": " + reason,
-              is_full ? "make room, or write to another disk" : "");
+void sync_folder_of(const std::string& path) {
+  if (!sync(fs::absolute(path).parent_path())) fail_to_write(path);
 }
 
 bool is_stream(const std::string& path) {

@@ -10,6 +10,33 @@
 
 namespace geoshard {
 
+/// A hidden file that is to become `target`. Until then, an error or an interrupt removes it.
+class Draft {
+ public:
+  /// Picks a name beside the target, with the same extension, but makes no file.
+  explicit Draft(const std::string& target);
+
+  /// Takes over the file of another rank's draft.
+  Draft(std::string path, std::string target);
+
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
+
+  const std::string& path() const { return file_.path(); }
+  const std::string& target() const { return target_; }
+
+  void rename_to_target();
+
+  /// Leaves the file to the rank that has taken it over.
+  void release() { is_owner_ = false; }
+
+ private:
+  RemovedOnInterrupt file_;
+  std::string target_;
+  bool is_owner_ = true;
+};
+
 /// A file under a temporary name beside its final one. "-" is standard output; that, a pipe and a
 /// device are written directly.
 class OutputFile : public PendingOutput {
@@ -27,19 +54,25 @@ class OutputFile : public PendingOutput {
 
   void write(Bytes bytes);
 
-  /// Reports any write that failed late.
+  /// Puts the file on disk, and reports any write that failed late.
   void close();
 
+  /// Closes the file and leaves its publishing to the caller. A stream has no draft.
+  std::unique_ptr<Draft> take_draft();
+
+  void prepare() override { close(); }
   void publish() override;
 
  private:
-  [[noreturn]] void fail() const;
-
   std::string path_;
-  std::string target_;
-  std::unique_ptr<RemovedOnInterrupt> temporary_;
+  std::unique_ptr<Draft> draft_;
   std::FILE* stream_ = nullptr;
+  bool is_terminal_ = false;
+  std::size_t unsent_bytes_ = 0;
 };
+
+/// Makes the names in the folder of this file outlast a power cut.
+void sync_folder_of(const std::string& path);
 
 /// Whether the path names standard output or a device, and so nothing that can be read back.
 bool is_stream(const std::string& path);

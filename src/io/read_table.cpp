@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
+#include "core/utf8.hpp"
 #include "geoshard/error.hpp"
+#include "io/file_stamp.hpp"
 #include "io/input_files.hpp"
 #include "io/input_formats.hpp"
 #include "io/rejects.hpp"
@@ -39,6 +43,36 @@ void keep_only(std::vector<T>& values, std::span<const std::uint32_t> kept) {
   values.resize(kept.size());
 }
 
+/// Text formats check their own, before they pick rows apart. WKB starts with a 0 or a 1.
+bool has_broken_text(const RowBatch& batch, std::size_t row) {
+  return batch.whole.empty() &&
+         std::ranges::any_of(batch.columns, [row](const ColumnValues& column) {
+           return !column.text.empty() && !is_utf8(column.text[row]) &&
+                  static_cast<unsigned char>(column.text[row][0]) > 1;
+         });
+}
+
+/// The same for all rows at once, and so much faster where the answer is no.
+bool may_have_broken_text(const RowBatch& batch) {
+  if (!batch.whole.empty()) return false;
+  char all_bits = 0;
+  for (const ColumnValues& column : batch.columns) {
+    for (const std::string_view text : column.text) {
+      if (text.empty() || static_cast<unsigned char>(text[0]) <= 1) continue;
+      for (const char byte : text) all_bits = static_cast<char>(all_bits | byte);
+    }
+  }
+  return (all_bits & 0x80) != 0;
+}
+
+/// A job may read a file several times and on many ranks, and must find the same content each time.
+void require_unchanged(Job& job, const std::string& path) {
+  const std::uint64_t now = stamp_of(path);
+  if (job.input_stamps().try_emplace(path, now).first->second == now) return;
+  throw Error(path + ": the file changed while it was being read",
+              "run the job when nothing writes to the file, or on a copy");
+}
+
 /// Reads one rank's pieces, and stands between a format and a job.
 class PieceReader : public RowSink {
  public:
@@ -63,7 +97,8 @@ class PieceReader : public RowSink {
     numbers_.resize(batch.size());
     std::iota(numbers_.begin(), numbers_.end(), rows_);
     rows_ += batch.size();
-    const std::optional<BadRow> bad_row = filters_.empty() ? std::nullopt : filter(batch);
+    const std::optional<BadRow> bad_row =
+        filters_.empty() && !may_have_broken_text(batch) ? std::nullopt : filter(batch);
     const auto on_reject = [&](std::size_t row, const std::string& cause, const std::string& hint) {
       set_aside(batch.lines[row], whole_row(batch, row), cause, hint);
     };
@@ -77,6 +112,23 @@ class PieceReader : public RowSink {
     set_aside(line, whole, cause, hint);
   }
 
+  void remark(const std::string& text) override {
+    if (remark_count_++ < most_remarks) put_sized(remarks_, text);
+  }
+
+  /// Collective. Only rank 0 can warn, and it need not have met the file.
+  void warn_of_remarks() {
+    std::set<std::string> told;
+    for (const std::string& remarks : job_.comm().gather_bytes(remarks_)) {
+      for (ByteReader reader(remarks); !reader.done() && told.size() < most_remarks;) {
+        job_.warn(*told.emplace(reader.sized()).first);
+      }
+    }
+    if (job_.comm().sum(remark_count_) > most_remarks) {
+      job_.warn("there may be more such warnings about the input than are shown");
+    }
+  }
+
   void reached(std::uint64_t byte) override {
     job_.progress(done_bytes_ + bytes_before(byte), total_bytes_);
   }
@@ -86,6 +138,8 @@ class PieceReader : public RowSink {
   Rejects& rejects() { return rejects_; }
 
  private:
+  static constexpr std::size_t most_remarks = 10;
+
   std::uint64_t bytes_before(std::uint64_t byte) const {
     return byte - std::min(byte, piece_.share.begin);
   }
@@ -110,13 +164,18 @@ class PieceReader : public RowSink {
       }
       if (is_dropped) {
         ++excluded_rows_;
-      } else if (unreadable == nullptr) {
+        continue;
+      }
+      if (unreadable == nullptr && !has_broken_text(batch, row)) {
         kept_.push_back(row);
-      } else if (job_.options().skip_bad_rows) {
-        set_aside(batch.lines[row], whole_row(batch, row), unreadable->why_unreadable(batch, row),
-                  "");
+        continue;
+      }
+      const std::string cause =
+          unreadable == nullptr ? "the text is not UTF-8" : unreadable->why_unreadable(batch, row);
+      if (job_.options().skip_bad_rows) {
+        set_aside(batch.lines[row], whole_row(batch, row), cause, "");
       } else {
-        bad_row = {{piece_.file, batch.lines[row]}, unreadable->why_unreadable(batch, row)};
+        bad_row = {{piece_.file, batch.lines[row]}, cause};
       }
     }
     for (ColumnValues& column : batch.columns) {
@@ -138,6 +197,8 @@ class PieceReader : public RowSink {
   std::vector<RowFilter> filters_;
   std::vector<std::uint64_t> numbers_;
   std::vector<std::uint32_t> kept_;
+  std::string remarks_;
+  std::uint64_t remark_count_ = 0;
   std::uint64_t rows_ = 0;
   std::uint64_t excluded_rows_ = 0;
   std::uint64_t total_bytes_ = 0;
@@ -207,6 +268,16 @@ TableTotals read_table(Job& job, const InputOptions& input, const std::string& r
     job.warn(problem);
   }
   const std::vector<FilePiece> pieces = share_out(job.comm(), files, input, job.second_attempt());
+  // Rank 0 watches all files from before any rank starts to read until all have ended. Each rank
+  // also watches its own, since hosts may have copies.
+  const auto watch_files = [&] {
+    for (const FilePiece& piece : pieces) require_unchanged(job, files[piece.file].path);
+    if (job.comm().is_root()) {
+      for (const InputFile& file : files) require_unchanged(job, file.path);
+    }
+    job.comm().barrier();
+  };
+  watch_files();
   PieceReader reader(job, input, pieces);
   std::vector<std::uint64_t> rows_of_file(files.size());
   Outcome outcome{.has_pieces = !pieces.empty(), .first_file = pieces.empty() ? 0 : pieces[0].file};
@@ -217,6 +288,7 @@ TableTotals read_table(Job& job, const InputOptions& input, const std::string& r
       if (piece.file == 0) job.fact(name_for(role, "layout"), file->schema().format);
       outcome.last_file = piece.file;
       outcome.last = {};
+      if (files[piece.file].size == 0) reader.remark(files[piece.file].path + " has no bytes");
       if (file->schema().columns.empty()) continue;
       const bool is_first = piece.file == outcome.first_file;
       reader.read(*file, piece, plan_for(file->schema()), is_first ? outcome.first : outcome.last);
@@ -227,10 +299,13 @@ TableTotals read_table(Job& job, const InputOptions& input, const std::string& r
     failure = std::current_exception();
   }
   outcome.failed = failure != nullptr;
+  job.comm().barrier();
+  watch_files();
 
   const Standing standing = compare_outcomes(job, outcome);
   if (standing.failed_first) throw_with_place(failure, files, standing.base);
   job.comm().sum_each(rows_of_file);
+  reader.warn_of_remarks();
 
   for (std::size_t i = 0; i < files.size(); ++i)
     job.add_input({role, files[i].path, rows_of_file[i]});
@@ -249,6 +324,7 @@ TableTotals read_table(Job& job, const InputOptions& input, const std::string& r
 TableSchema first_schema(Job& job, const InputOptions& input) {
   TableSchema schema;
   for (const InputFile& file : list_input_files(job.comm(), input)) {
+    require_unchanged(job, file.path);
     schema = open_input_file(file, input)->schema();
     if (!schema.columns.empty()) break;
   }

@@ -71,6 +71,9 @@ class RowSink {
   virtual void reject(std::uint64_t line, std::string_view whole, const std::string& cause,
                       const std::string& hint) = 0;
 
+  /// Something odd about the file that costs no row and no value.
+  virtual void remark(const std::string& /*text*/) {}
+
   /// The position in the file on disk, for the progress bar.
   virtual void reached(std::uint64_t byte) = 0;
 };

@@ -1,5 +1,6 @@
 #include "mpi/host.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,6 +38,26 @@ std::uint64_t slurm_limit_bytes() {
   return mebibytes > 0 ? static_cast<std::uint64_t>(mebibytes) << 20 : UINT64_MAX;
 }
 
+std::uint64_t status_bytes(std::string_view name) {
+  std::ifstream status("/proc/self/status");
+  std::uint64_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == name) status >> kibibytes;
+  }
+  return kibibytes << 10;
+}
+
+/// What `ulimit -v` and `ulimit -d` leave this process.
+std::uint64_t address_space_left_bytes() {
+  std::uint64_t least = UINT64_MAX;
+  for (const auto& [resource, used] : {std::pair(RLIMIT_AS, "VmSize:"), {RLIMIT_DATA, "VmData:"}}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+    least = std::min(least, limit.rlim_cur - std::min(status_bytes(used), limit.rlim_cur));
+  }
+  return least;
+}
+
 }  // namespace
 
 std::string host_name() {
@@ -49,7 +70,8 @@ std::uint64_t default_memory_bytes(int ranks_on_this_host) {
   const std::uint64_t machine_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   const std::uint64_t host_bytes =
       std::min({machine_bytes, cgroup_limit_bytes(), slurm_limit_bytes()});
-  return host_bytes / ranks_on_this_host / 5 * 3;
+  // Those limits also count libraries yet to be loaded, and room that is reserved but never used.
+  return std::min(host_bytes / ranks_on_this_host / 5 * 3, address_space_left_bytes() / 3);
 }
 
 std::string default_scratch_folder() {
@@ -60,14 +82,7 @@ std::string default_scratch_folder() {
 }
 
 // getrusage would report the launcher's peak if that was greater.
-std::uint64_t peak_memory_bytes() {
-  std::ifstream status("/proc/self/status");
-  std::uint64_t kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kibibytes;
-  }
-  return kibibytes << 10;
-}
+std::uint64_t peak_memory_bytes() { return status_bytes("VmHWM:"); }
 
 std::string environment(const char* name) {
   const char* const value = std::getenv(name);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/clock.hpp"
+#include "core/interrupt.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "mpi/host.hpp"
@@ -139,7 +140,11 @@ void Job::publish_at_end(std::unique_ptr<PendingOutput> output) {
 
 Summary Job::finish() {
   comm_.barrier();
-  for (const auto& output : pending_) output->publish();
+  for (const auto& output : pending_) output->prepare();
+  {
+    const HeldInterrupts whole_or_none;
+    for (const auto& output : pending_) output->publish();
+  }
   meter_->start({}, summary_.phases);
   summary_.wall_s = meter_->elapsed_s();
   return merge_summaries(comm_, summary_);
@@ -153,10 +158,14 @@ Summary run_job(MPI_Comm communicator, const RunOptions& options, FunctionRef<vo
     return job.finish();
   };
   try {
-    try {
-      return attempt(false);
-    } catch (const StartOver&) {
-      return attempt(true);
+    for (bool is_second = false;;) {
+      try {
+        return attempt(is_second);
+      } catch (const StartOver&) {
+        is_second = true;
+      } catch (const RunAgain&) {
+        continue;
+      }
     }
   } catch (...) {
     comm.fail(std::current_exception());

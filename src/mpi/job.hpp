@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,11 +19,18 @@ namespace geoshard {
 class PendingOutput {
  public:
   virtual ~PendingOutput() = default;
+
+  /// Does what may still fail, out of sight. All outputs are prepared before any is published.
+  virtual void prepare() {}
+
   virtual void publish() = 0;
 };
 
 /// Thrown by all ranks at once to start a job over, with Job::second_attempt set.
 struct StartOver {};
+
+/// Thrown by all ranks at once to run a job's body again, which has changed its own plan.
+struct RunAgain {};
 
 /// One rank's part of a running job: its communicator, its memory and what it has to report.
 class Job {
@@ -64,6 +72,9 @@ class Job {
   /// What this rank has reported up to now.
   const Summary& so_far() const { return summary_; }
 
+  /// By path, the state in which this rank first met an input file; see io/file_stamp.hpp.
+  std::map<std::string, std::uint64_t>& input_stamps() { return input_stamps_; }
+
   /// Keeps a result back until all ranks have finished the whole job.
   void publish_at_end(std::unique_ptr<PendingOutput> output);
 
@@ -81,6 +92,7 @@ class Job {
   Summary summary_;
   std::unique_ptr<Meter> meter_;
   std::vector<std::unique_ptr<PendingOutput>> pending_;
+  std::map<std::string, std::uint64_t> input_stamps_;
   double latest_progress_s_ = 0;
 };
 

@@ -1,0 +1,111 @@
+#include "cli/job_progress.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "core/hash.hpp"
+#include "core/text.hpp"
+#include "io/byte_stream.hpp"
+#include "io/file_stamp.hpp"
+#include "io/output_file.hpp"
+#include "io/parts.hpp"
+
+namespace geoshard {
+namespace {
+
+namespace fs = std::filesystem;
+using enum Option::Kind;
+
+constexpr std::string_view heading = "geoshard finished jobs, format 2";
+constexpr std::string_view heading_without_stamps = "geoshard finished jobs, format 1";
+
+/// A hash stands for the options, so that none of their text is stored.
+std::string describe(const Command& command) {
+  std::string options;
+  for (const Option& option : command.options().all()) {
+    for (const std::string& value : option.given) put_sized(options, option.name + "=" + value);
+  }
+  return fmt::format("{:016x} {}", hash_bytes(options), command.name());
+}
+
+fs::path place_of_file(const std::string& path) { return fs::absolute(path).lexically_normal(); }
+
+}  // namespace
+
+std::size_t JobProgress::resume() {
+  if (!fs::exists(path_)) return 0;
+  const std::vector<std::string> earlier = split(read_whole_file(path_), '\n');
+  for (std::size_t job = 0; job < jobs_.size() && job + 1 < earlier.size(); ++job) {
+    const std::string now = line(job, stamp(job, input_path));
+    const bool stands = earlier[0] == heading_without_stamps
+                            ? earlier[job + 1] == describe(*jobs_[job]) && is_up_to_date(job)
+                            : earlier[0] == heading && earlier[job + 1] == now;
+    if (!stands) break;
+    lines_.push_back(now);
+  }
+  return lines_.size();
+}
+
+void JobProgress::start_next() { next_input_stamp_ = stamp(lines_.size(), input_path); }
+
+void JobProgress::finish_next() {
+  lines_.push_back(line(lines_.size(), next_input_stamp_));
+  OutputFile file(path_);
+  file.write(fmt::format("{}\n{}\n", heading, fmt::join(lines_, "\n")));
+  file.publish();
+}
+
+std::vector<std::string> JobProgress::files(std::size_t job, Option::Kind kind) const {
+  std::vector<std::string> all;
+  for (const Option& option : jobs_[job]->options().all()) {
+    if (option.kind != kind) continue;
+    for (const std::string& file : files_of(option)) {
+      const std::vector<std::string> parts =
+          kind == output_path ? parts_of(file) : std::vector<std::string>();
+      all.insert(all.end(), parts.begin(), parts.end());
+      const bool is_optional = option.name == "rejects" || option.name == "set-aside";
+      if (fs::exists(file) || (parts.empty() && !is_optional)) all.push_back(file);
+    }
+  }
+  return all;
+}
+
+// A file that a later job writes too, such as a store, is bound to change. It only has to exist.
+std::uint64_t JobProgress::stamp(std::size_t job, Option::Kind kind) const {
+  std::set<fs::path> written_later;
+  for (std::size_t later = job + 1; later < jobs_.size(); ++later) {
+    for (const std::string& file : files(later, output_path)) {
+      written_later.insert(place_of_file(file));
+    }
+  }
+  std::string state;
+  for (const std::string& file : files(job, kind)) {
+    put_sized(state, file);
+    put(state, fs::exists(file));
+    if (!written_later.contains(place_of_file(file))) put(state, stamp_of(file));
+  }
+  return hash_bytes(state);
+}
+
+std::string JobProgress::line(std::size_t job, std::uint64_t input_stamp) const {
+  return fmt::format("{:016x} {:016x} {}", input_stamp, stamp(job, output_path),
+                     describe(*jobs_[job]));
+}
+
+// Format 1 has no stamps, so the files' times decide, as they do for make.
+bool JobProgress::is_up_to_date(std::size_t job) const {
+  fs::file_time_type finished = fs::last_write_time(path_);
+  for (const std::string& output : files(job, output_path)) {
+    if (!fs::exists(output)) return false;
+    finished = std::min(finished, fs::last_write_time(output));
+  }
+  return std::ranges::all_of(files(job, input_path), [&](const std::string& input) {
+    return fs::exists(input) && fs::last_write_time(input) <= finished;
+  });
+}
+
+}  // namespace geoshard
