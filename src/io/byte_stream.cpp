@@ -57,28 +57,56 @@ class PlainStream : public ByteStream {
   std::uint64_t position_;
 };
 
+/// zlib's own file functions take whatever follows a member, if it is not another, for the end.
 class GzipStream : public ByteStream {
  public:
-  explicit GzipStream(const std::string& path)
-      : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
-    if (!file_) throw unreadable(path);
-    gzbuffer(file_.get(), input_block_bytes);
+  explicit GzipStream(const std::string& path) : path_(path), file_(path, 0) {
+    constexpr int gzip_only = 16;
+    if (inflateInit2(&inflater_, MAX_WBITS + gzip_only) != Z_OK) throw std::bad_alloc();
   }
+  GzipStream(const GzipStream&) = delete;
+  GzipStream& operator=(const GzipStream&) = delete;
+  ~GzipStream() override { inflateEnd(&inflater_); }
 
   std::size_t read(char* into, std::size_t size) override {
-    const std::size_t got = gzfread(into, 1, size, file_.get());
-    int status = Z_OK;
-    const std::string message = gzerror(file_.get(), &status);
-    if (status != Z_OK) throw damaged(path_, message.substr(message.rfind(": ") + 2));
-    return got;
+    std::size_t done = 0;
+    while (done < size) {
+      if (inflater_.avail_in == 0) {
+        inflater_.next_in = reinterpret_cast<Bytef*>(block_.data());
+        inflater_.avail_in = file_.read(block_.data(), block_.size());
+        if (inflater_.avail_in == 0 && member_is_complete_) break;
+      }
+      if (member_is_complete_) inflateReset(&inflater_);
+      inflater_.next_out = reinterpret_cast<Bytef*>(into + done);
+      inflater_.avail_out = std::min<std::size_t>(size - done, 1 << 30);
+      const int status = inflate(&inflater_, Z_NO_FLUSH);
+      if (status != Z_OK && status != Z_STREAM_END) {
+        throw damaged(path_, inflater_.msg != nullptr ? inflater_.msg : "unexpected end of file");
+      }
+      member_is_complete_ = status == Z_STREAM_END;
+      done = reinterpret_cast<char*>(inflater_.next_out) - into;
+    }
+    return done;
   }
 
-  std::uint64_t position() const override { return gzoffset(file_.get()); }
+  std::uint64_t position() const override { return file_.position(); }
 
  private:
   std::string path_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  PlainStream file_;
+  z_stream inflater_{};
+  std::string block_ = std::string(input_block_bytes, '\0');
+  bool member_is_complete_ = false;
 };
+
+/// Browsers unpack some downloads, and keep their names.
+bool is_unpacked_already(const std::string& path) {
+  std::string start(64, '\0');
+  start.resize(PlainStream(path, 0).read(start.data(), start.size()));
+  return !start.empty() && std::ranges::all_of(start, [](unsigned char byte) {
+    return byte >= ' ' || byte == '\t' || byte == '\n' || byte == '\r';
+  });
+}
 
 class ZstdStream : public ByteStream {
  public:
@@ -175,7 +203,7 @@ std::string last_extension(std::string_view path) {
 std::unique_ptr<ByteStream> open_byte_stream(const std::string& path, const std::string& encoding,
                                              std::uint64_t offset) {
   std::unique_ptr<ByteStream> stream;
-  if (!is_compressed(path)) {
+  if (!is_compressed(path) || is_unpacked_already(path)) {
     stream = std::make_unique<PlainStream>(path, offset);
   } else if (last_extension(path) == ".gz") {
     stream = std::make_unique<GzipStream>(path);

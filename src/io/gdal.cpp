@@ -21,9 +21,10 @@ void RegisterOGRShape();
 namespace geoshard {
 namespace {
 
-void keep_first_failure(CPLErr level, CPLErrorNum /*number*/, const char* message) {
-  std::string& failure = *static_cast<std::string*>(CPLGetErrorHandlerUserData());
-  if (level >= CE_Failure && failure.empty()) failure = message;
+void keep_message(CPLErr level, CPLErrorNum /*number*/, const char* message) {
+  auto& kept = *static_cast<GdalScope::Messages*>(CPLGetErrorHandlerUserData());
+  if (level >= CE_Failure && kept.first_failure.empty()) kept.first_failure = message;
+  if (level == CE_Warning) kept.warnings.emplace_back(message);
 }
 
 }  // namespace
@@ -38,7 +39,7 @@ GdalScope::GdalScope(Settings settings) : settings_(std::move(settings)) {
     RegisterOGRFlatGeobuf();
     RegisterOGRGPX();
   });
-  CPLPushErrorHandlerEx(keep_first_failure, &failure_);
+  CPLPushErrorHandlerEx(keep_message, &messages_);
   for (const auto& [name, value] : settings_) CPLSetThreadLocalConfigOption(name, value.c_str());
 }
 
@@ -48,7 +49,7 @@ GdalScope::~GdalScope() {
 }
 
 void GdalScope::check(const std::string& path, const std::string& hint) const {
-  if (failed()) throw Error(path + ": " + failure_, hint);
+  if (failed()) throw Error(path + ": " + messages_.first_failure, hint);
 }
 
 }  // namespace geoshard

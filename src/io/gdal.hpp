@@ -27,14 +27,22 @@ class GdalScope {
   ~GdalScope();
 
   /// GDAL reports damage on the side and goes on as if a value were null or the file had ended.
-  bool failed() const { return !failure_.empty(); }
+  bool failed() const { return !messages_.first_failure.empty(); }
 
   /// Throws the first failure, if there was one.
   void check(const std::string& path, const std::string& hint = {}) const;
 
+  /// Those since the last call.
+  std::vector<std::string> take_warnings() { return std::exchange(messages_.warnings, {}); }
+
+  struct Messages {
+    std::string first_failure;
+    std::vector<std::string> warnings;
+  };
+
  private:
   Settings settings_;
-  std::string failure_;
+  Messages messages_;
 };
 
 /// The drivers that may open a file, ending in null. None of them follows links to other sources.

@@ -8,15 +8,20 @@
 #include <ogr_srs_api.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
+#include <map>
+#include <set>
 
+#include "core/function_ref.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "geoshard/error.hpp"
 #include "io/byte_stream.hpp"
 #include "io/gdal.hpp"
+#include "io/gdal_checks.hpp"
 #include "io/row_collector.hpp"
 
 namespace geoshard {
@@ -25,7 +30,19 @@ namespace {
 namespace fs = std::filesystem;
 using OgrFeature = GdalHandle<OGR_F_Destroy>;
 
-const std::string damaged = "if the file is truncated or damaged, download or export it again";
+/// Whether a warning is about something that GDAL read right all the same.
+bool is_harmless(const std::string& warning) {
+  constexpr std::array phrases = {"successfully parsed", "winding order", "organizePolygons",
+                                  "Non closed ring"};
+  return std::ranges::any_of(
+      phrases, [&](const char* phrase) { return warning.find(phrase) != std::string::npos; });
+}
+
+std::string sql_name(std::string_view name) {
+  std::string quoted = "\"";
+  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
 
 /// The place of the layer that `--layer` names, or of the only one.
 std::size_t choose_layer(const std::string& path, const std::vector<std::string>& names,
@@ -46,7 +63,8 @@ std::size_t choose_layer(const std::string& path, const std::vector<std::string>
 std::string file_in_zip(const std::string& path, std::string& layer) {
   const std::string archive = "/vsizip/{" + fs::absolute(path).string() + "}";
   const CPLStringList entries(VSIReadDirRecursive(archive.c_str()));
-  if (entries.empty()) throw Error(path + ": the archive is empty, truncated or no zip", damaged);
+  if (entries.empty())
+    throw Error(path + ": the archive is empty, truncated or no zip", damaged_file_hint);
   std::vector<std::string> files;
   std::vector<std::string> names;
   for (const fs::path entry : std::span(entries.List(), entries.size())) {
@@ -118,7 +136,7 @@ std::string name_in_ids(const std::string& path, const InputOptions& options) {
 class GdalFile : public TableFile {
  public:
   GdalFile(const std::string& path, const InputOptions& options) {
-    const GdalScope gdal(GdalScope::Settings{{"CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"}});
+    GdalScope gdal(GdalScope::Settings{{"CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"}});
     schema_.path = path;
     std::string layer = options.layer;
     open(layer, options.encoding, gdal);
@@ -128,7 +146,10 @@ class GdalFile : public TableFile {
     schema_.crs = crs_of(OGR_L_GetSpatialRef(layer_));
     schema_.format = fmt::format("{}, layer {}", driver_ == "GPKG" ? "GeoPackage" : driver_,
                                  OGR_L_GetName(layer_));
+    schema_.times_in_utc = driver_ == "GPX";
+    if (is_shapefile()) check_shapefile();
     take_sample(gdal);
+    remarks_.merge(as_remarks(gdal.take_warnings()));
     if (driver_ == "GPX" && options.layer.empty() && schema_.sample.empty()) {
       throw Error(path + " has no track points", "try --layer waypoints or --layer route_points");
     }
@@ -138,43 +159,121 @@ class GdalFile : public TableFile {
 
   void read(const FileShare& share, std::span<const ColumnRequest> columns, RowSink& sink,
             ShareExtent& extent) override {
-    const GdalScope gdal;
+    if (is_packed()) require_sound_archive(schema_.path);
+    GdalScope gdal;
     const std::uint64_t file_bytes = fs::file_size(schema_.path);
-    const std::int64_t count = OGR_L_GetFeatureCount(layer_, static_cast<int>(is_shared_out()));
+    const std::uint64_t count = count_features();
     const std::uint64_t first =
         is_shared_out() ? records_before(share.begin, file_bytes, count) : 0;
     const std::uint64_t end =
         is_shared_out() ? records_before(share.end, file_bytes, count) : UINT64_MAX;
+    if (share.begin == 0) {
+      for (const std::string& remark : remarks_) sink.remark(remark);
+    }
     if (first == end) return;
+    find_mistyped_numbers(columns, first, std::min(end, count) - first);
     ignore_all_but(columns);
     OGR_L_ResetReading(layer_);
     if (first > 0) OGR_L_SetNextByIndex(layer_, static_cast<GIntBig>(first));
 
     RowCollector rows(columns.size(), sink);
     for (; first + extent.lines < end; ++extent.lines) {
+      if (is_shapefile()) CPLClearRecodeWarningFlags();  // GDAL gives that warning only once.
       const OgrFeature feature(OGR_L_GetNextFeature(layer_));
       if (!feature || gdal.failed()) break;
       // A Shapefile passes over deleted records, which keep their numbers.
       if (is_shapefile()) extent.lines = OGR_F_GetFID(feature.get()) - first;
       if (first + extent.lines >= end) break;
-      if (add_fields(rows, feature.get(), columns)) {
-        const std::uint64_t done = first + extent.lines;
-        rows.end_row(extent.lines, {}, count > 0 ? records_before(done, count, file_bytes) : 0);
-      } else {
-        rows.reject(extent.lines, {}, "the text is not UTF-8", "name its encoding with --encoding");
+      try {
+        add_fields(rows, feature.get(), columns, gdal.take_warnings(), sink);
+      } catch (const Error& error) {
+        // GDAL parses GPX far ahead, so that its warning may be about any row.
+        if (driver_ == "GPX") throw Error(schema_.path + ": " + error.what(), error.hint());
+        rows.reject(extent.lines, {}, error.what(), error.hint());
+        continue;
       }
+      const std::uint64_t done = first + extent.lines;
+      rows.end_row(extent.lines, {}, count > 0 ? records_before(done, count, file_bytes) : 0);
     }
     rows.flush();
-    gdal.check(schema_.path, damaged);
-    if (is_shared_out()) extent.lines = end - first;
-    if (driver_ == "FlatGeobuf" && std::cmp_less(extent.lines, count)) {
-      throw Error(fmt::format("{} ends after {} of {} features", schema_.path, extent.lines, count),
-                  damaged);
+    gdal.check(schema_.path, damaged_file_hint);
+    if (driver_ != "GPX" && !is_shapefile() && first + extent.lines != std::min(end, count) &&
+        (count > 0 || driver_ == "GPKG")) {
+      throw Error(
+          fmt::format("{} gives {} of its {} features", schema_.path, first + extent.lines, count),
+          damaged_file_hint);
     }
+    if (is_shared_out()) extent.lines = end - first;
   }
 
  private:
   bool is_shapefile() const { return driver_ == "ESRI Shapefile"; }
+  bool is_zip() const {
+    return extension_of(schema_.path) == ".zip" || extension_of(schema_.path) == ".shz";
+  }
+  bool is_packed() const { return is_zip() || is_compressed(schema_.path); }
+
+  std::set<std::string> as_remarks(const std::vector<std::string>& warnings) const {
+    std::set<std::string> remarks;
+    for (const std::string& warning : warnings) remarks.insert(schema_.path + ": GDAL: " + warning);
+    return remarks;
+  }
+
+  void check_shapefile() {
+    shapefile_.emplace(schema_.path, name_, OGR_L_GetFeatureCount(layer_, 1));
+    if (!shapefile_->has_attributes()) {
+      remarks_.insert(schema_.path + " has no .dbf beside it, and so no ids or other columns");
+    }
+    if (shapefile_->has_prj() && schema_.crs.empty()) {
+      remarks_.insert(schema_.path + ": its .prj states no coordinate system that GDAL knows");
+    }
+  }
+
+  void query(const std::string& sql, FunctionRef<void(OGRFeatureH)> take) const {
+    const auto release = [this](void* rows) { GDALDatasetReleaseResultSet(dataset_.get(), rows); };
+    const std::unique_ptr<void, decltype(release)> result(
+        GDALDatasetExecuteSQL(dataset_.get(), sql.c_str(), nullptr, nullptr), release);
+    while (result) {
+      const OgrFeature row(OGR_L_GetNextFeature(result.get()));
+      if (!row) break;
+      take(row.get());
+    }
+  }
+
+  /// Never the number that the file has noted, which an editor may have left as it was. Zero may
+  /// also mean unknown.
+  std::uint64_t count_features() const {
+    std::int64_t count = 0;
+    if (driver_ == "GPKG") {
+      query("SELECT count(*) FROM " + sql_name(OGR_L_GetName(layer_)),
+            [&count](OGRFeatureH row) { count = OGR_F_GetFieldAsInteger64(row, 0); });
+    } else if (driver_ == "FlatGeobuf" && OGR_L_TestCapability(layer_, OLCFastSpatialFilter) == 0) {
+      return count_flatgeobuf_features(name_);
+    } else {
+      count = OGR_L_GetFeatureCount(layer_, 0);
+    }
+    return std::max<std::int64_t>(count, 0);
+  }
+
+  /// SQLite lets any column hold text, which GDAL would read as the number 0.
+  void find_mistyped_numbers(std::span<const ColumnRequest> columns, std::uint64_t first,
+                             std::uint64_t count) {
+    if (driver_ != "GPKG" || *OGR_L_GetFIDColumn(layer_) == 0) return;
+    for (const ColumnRequest& request : columns) {
+      if (request.column >= types_.size()) continue;
+      const OGRFieldType type = types_[request.column];
+      if (type != OFTInteger && type != OFTInteger64 && type != OFTReal) continue;
+      query(fmt::format(
+                "SELECT f + 0, CAST(v AS TEXT) FROM (SELECT {} AS f, {} AS v FROM {} LIMIT {} "
+                "OFFSET {}) WHERE typeof(v) NOT IN ('null', 'integer', '{}')",
+                sql_name(OGR_L_GetFIDColumn(layer_)), sql_name(schema_.columns[request.column]),
+                sql_name(OGR_L_GetName(layer_)), count, first, type == OFTReal ? "real" : ""),
+            [&](OGRFeatureH row) {
+              mistyped_[{OGR_F_GetFieldAsInteger64(row, 0), request.column}] =
+                  OGR_F_GetFieldAsString(row, 1);
+            });
+    }
+  }
 
   bool is_shared_out() const {
     const std::string ending = extension_of(schema_.path);
@@ -189,7 +288,8 @@ class GdalFile : public TableFile {
     if (lower_case(path).ends_with(".zst"))
       throw Error(path + ": GDAL reads no zstd", "unpack it first");
     if (is_compressed(path)) name = "/vsigzip/" + name;
-    if (extension_of(path) == ".zip") name = file_in_zip(path, layer);
+    if (is_zip()) name = file_in_zip(path, layer);
+    name_ = name;
     const std::string encoding_option = "ENCODING=" + encoding;
     const char* const options[] = {encoding.empty() ? nullptr : encoding_option.c_str(), nullptr};
     dataset_.reset(GDALOpenEx(name.c_str(), GDAL_OF_VECTOR | GDAL_OF_READONLY, gdal_drivers,
@@ -197,8 +297,8 @@ class GdalFile : public TableFile {
     if (!dataset_) {
       gdal.check(path, extension_of(path) == ".shp"
                            ? "a Shapefile needs its .shx and .dbf beside it, and all of them whole"
-                           : damaged);
-      throw Error(path + " is not of the format that its name suggests", damaged);
+                           : damaged_file_hint);
+      throw Error(path + " is not of the format that its name suggests", damaged_file_hint);
     }
     driver_ = GDALGetDriverShortName(GDALGetDatasetDriver(dataset_.get()));
   }
@@ -243,7 +343,7 @@ class GdalFile : public TableFile {
   void take_sample(const GdalScope& gdal) {
     for (SampleCollector sample(schema_); !sample.full();) {
       const OgrFeature feature(OGR_L_GetNextFeature(layer_));
-      gdal.check(schema_.path, damaged);
+      gdal.check(schema_.path, damaged_file_hint);
       if (!feature) return;
       std::vector<std::string> row(schema_.columns.size());
       for (std::size_t i = 0; i < row.size(); ++i) row[i] = field_of(feature.get(), i);
@@ -262,13 +362,30 @@ class GdalFile : public TableFile {
     if (driver_ != "GPX") OGR_L_SetIgnoredFields(layer_, ignored.data());
   }
 
-  /// False if some text is not UTF-8.
-  bool add_fields(RowCollector& rows, OGRFeatureH feature, std::span<const ColumnRequest> columns) {
-    return std::ranges::all_of(columns, [&](const ColumnRequest& request) {
+  /// Throws if GDAL did not read the row as it stands in the file.
+  void add_fields(RowCollector& rows, OGRFeatureH feature, std::span<const ColumnRequest> columns,
+                  const std::vector<std::string>& warnings, RowSink& sink) {
+    for (const ColumnRequest& request : columns) {
       const std::string_view field = field_of(feature, request.column);
       rows.add(field);
-      return request.column >= types_.size() || is_utf8(field);
-    });
+      if (request.column >= types_.size()) continue;
+      if (!is_utf8(field))
+        throw Error("the text is not UTF-8", "name its encoding with --encoding");
+      // A null is set; this is not. GDAL warns of the first such value only.
+      if (driver_ == "GPKG" && OGR_F_IsFieldSet(feature, static_cast<int>(request.column)) == 0) {
+        throw Error("GDAL cannot read the value of " + excerpt(schema_.columns[request.column]),
+                    "a GeoPackage's times are written as 2024-03-05T22:00:00Z");
+      }
+    }
+    for (const std::string& warning : warnings) {
+      if (!is_harmless(warning)) {
+        const bool is_about_text = warning.find("converted correctly") != std::string::npos;
+        throw Error("GDAL: " + warning, is_about_text ? "name the encoding with --encoding" : "");
+      }
+    }
+    for (const std::string& remark : as_remarks(warnings)) {
+      if (!remarks_.contains(remark)) sink.remark(remark);
+    }
   }
 
   /// Lasts until the next call.
@@ -292,8 +409,16 @@ class GdalFile : public TableFile {
   void append_attribute(OGRFeatureH feature, int field) {
     if (OGR_F_IsFieldSetAndNotNull(feature, field) == 0) return;
     const OGRFieldType type = types_[field];
-    if (type == OFTReal) {
-      fmt::format_to(std::back_inserter(text_), "{}", OGR_F_GetFieldAsDouble(feature, field));
+    if (const auto found = mistyped_.find({OGR_F_GetFID(feature), field});
+        found != mistyped_.end()) {
+      text_ = found->second;
+    } else if (type == OFTReal) {
+      const double value = OGR_F_GetFieldAsDouble(feature, field);
+      if (shapefile_ && std::abs(value) >= 0x1p53) {
+        text_ = shapefile_->digits(OGR_F_GetFID(feature), field);
+      } else {
+        fmt::format_to(std::back_inserter(text_), "{}", value);
+      }
     } else if (type == OFTDate || type == OFTDateTime) {
       append_date(text_, feature, field, type == OFTDateTime);
     } else {
@@ -303,7 +428,12 @@ class GdalFile : public TableFile {
 
   TableSchema schema_;
   GdalHandle<GDALClose> dataset_;
+  std::string name_;  ///< GDAL's, which may lead into an archive.
   std::string driver_;
+  std::optional<ShapefileParts> shapefile_;
+  std::set<std::string> remarks_;
+  std::map<std::pair<std::int64_t, std::size_t>, std::string>
+      mistyped_;  ///< By feature and column.
   OGRLayerH layer_ = nullptr;
   std::vector<OGRFieldType> types_;
   int track_field_ = -1;

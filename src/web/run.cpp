@@ -18,11 +18,18 @@ Error changed(const std::string& path) {
   return Error(path + " has changed since the run", "run the job again");
 }
 
-/// Undoes the apostrophe that keeps a spreadsheet from running a text.
-std::string_view without_guard(std::string_view text) {
-  const bool guarded = text.size() > 1 && text[0] == '\'' &&
-                       std::string_view("=+-@\t\r").find(text[1]) != std::string_view::npos;
-  return text.substr(guarded ? 1 : 0);
+/// Nothing about the job's own output is left to guess.
+InputOptions as_written(const std::string& path, const Summary::File& output,
+                        const std::string& format_option) {
+  InputOptions input{.paths = {path}};
+  const std::string format = table_format_name(output.path, format_option);
+  if (format != table_format_name(output.path, "")) return input;
+  if (format == "gpkg") input.layer = output.role;
+  if (format == "csv" || format == "tsv") {
+    input.separator = format == "csv" ? "," : "tab";
+    input.quotes = "double";
+  }
+  return input;
 }
 
 void read_store(const std::string& path, const std::string& sql, Fields fields,
@@ -83,28 +90,29 @@ void Run::read(const std::string& option, const std::vector<std::string>& column
   if (sqlite::is_database_name(path) && !sql.empty()) return read_store(path, sql, fields, visit);
   if (rows_written(option) == 0) return;
 
+  const auto output =
+      std::ranges::find(report_.outputs, report_.option(option), &Summary::File::path);
   const TableTotals totals =
-      read_table(job_, {.paths = {path}}, option, [&](const TableSchema& schema) {
-        FilePlan plan;
-        std::vector<std::size_t> targets;
-        for (std::size_t i = 0; i < columns.size(); ++i) {
-          if (const auto column = find_column(schema, columns[i], i)) {
-            plan.columns.push_back({*column});
-            targets.push_back(i);
-          }
-        }
-        const bool guarded = schema.format.starts_with("delimited") && !report_.has("verbatim");
-        plan.consume = [&fields, visit, targets, guarded](const Rows& rows) {
-          for (std::size_t row = 0; row < rows.size(); ++row) {
-            for (std::size_t i = 0; i < targets.size(); ++i) {
-              const std::string_view text = rows.column(i).text[row];
-              fields.texts[targets[i]] = guarded ? without_guard(text) : text;
-            }
-            visit(fields);
-          }
-        };
-        return plan;
-      });
+      read_table(job_, as_written(path, *output, report_.option("format")), option,
+                 [&](const TableSchema& schema) {
+                   FilePlan plan;
+                   std::vector<std::size_t> targets;
+                   for (std::size_t i = 0; i < columns.size(); ++i) {
+                     if (const auto column = find_column(schema, columns[i], i)) {
+                       plan.columns.push_back({*column});
+                       targets.push_back(i);
+                     }
+                   }
+                   plan.consume = [&fields, visit, targets](const Rows& rows) {
+                     for (std::size_t row = 0; row < rows.size(); ++row) {
+                       for (std::size_t i = 0; i < targets.size(); ++i) {
+                         fields.texts[targets[i]] = rows.column(i).text[row];
+                       }
+                       visit(fields);
+                     }
+                   };
+                   return plan;
+                 });
   if (totals.global_rows != rows_written(option)) throw changed(path);
 }
 

@@ -3,13 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/locale/utf.hpp>
 
 #include "core/function_ref.hpp"
 #include "core/quantity.hpp"
+#include "core/text.hpp"
+#include "core/utf8.hpp"
 #include "geoshard/error.hpp"
 #include "io/byte_stream.hpp"
+#include "io/delimited/formula_guard.hpp"
 #include "io/delimited/layout.hpp"
+#include "io/delimited/stray_quotes.hpp"
+#include "io/field_kinds.hpp"
 
 namespace geoshard {
 namespace {
@@ -22,14 +26,6 @@ Error row_too_long(const std::string& path, std::uint64_t offset) {
   return Error(fmt::format("{}: the row at byte {} is longer than the limit of {}", path, offset,
                            format_size(longest_row_bytes)),
                "look there for a quote that is never closed");
-}
-
-bool is_utf8(std::string_view text) {
-  namespace utf = boost::locale::utf;
-  for (const char* next = text.begin(); next != text.end();) {
-    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(next, text.end()))) return false;
-  }
-  return true;
 }
 
 /// A window on a stream that always starts at a row and grows until it holds one.
@@ -96,6 +92,10 @@ class Batcher {
     make_room();
   }
 
+  void start(std::string_view block) {
+    may_be_guarded_ = block.find('\'') != std::string_view::npos;
+  }
+
   void add(const RowScanner& row, std::uint64_t line) {
     const auto fields = row.fields();
     const bool is_plain = fields.size() == width_ && !fields[0].empty() && fields[0][0] > ' ' &&
@@ -116,6 +116,11 @@ class Batcher {
   void flush() {
     if (size_ == 0) return;
     resize(size_);
+    if (may_be_guarded_) {
+      for (ColumnValues& column : batch_.columns) {
+        std::ranges::transform(column.text, column.text.begin(), without_guard);
+      }
+    }
     sink_.take(batch_);
     make_room();
   }
@@ -140,15 +145,33 @@ class Batcher {
     return false;
   }
 
+  /// An id may start with # too, and its row must not vanish when it is broken.
+  bool is_comment(const RowScanner& row) const {
+    const std::string_view text = row.whole();
+    if (!text.starts_with('#')) return false;
+    const std::vector<std::string> fields = split(text, layout_.dialect.separator);
+    return text.starts_with("# ") || text.starts_with("##") || fields[0].size() == 1 ||
+           std::none_of(fields.begin() + 1, fields.end(), looks_like_value);
+  }
+
+  bool is_header_again(std::string_view text) const {
+    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    return text == layout_.header;
+  }
+
   bool admits(const RowScanner& row, std::uint64_t line) {
     const auto fields = row.fields();
     if (row.problem() != nullptr) {
-      return !row.whole().starts_with('#') &&
-             refuse(row, line, row.problem(), "write a quote inside a quoted field twice");
+      return !is_comment(row) &&
+             refuse(row, line, row.problem(),
+                    "give --quotes none if quotes are plain text here, or --quotes double if a "
+                    "quoted field holds lines that look like rows");
     }
-    if (is_blank(fields) || row.whole() == layout_.header) return false;
+    // That is how a table of one column writes an empty field.
+    if (width_ == 1 && row.whole() == "\"\"") return true;
+    if (is_blank(fields) || is_header_again(row.whole())) return false;
     if (!layout_.fits(fields)) {
-      return !row.whole().starts_with('#') &&
+      return !is_comment(row) &&
              refuse(row, line, fmt::format("the row has {} fields, not {}", fields.size(), width_),
                     "put quotes around a field that holds the separator");
     }
@@ -166,6 +189,7 @@ class Batcher {
   std::size_t width_;
   RowBatch batch_;
   std::size_t size_ = 0;
+  bool may_be_guarded_ = false;
 };
 
 DelimitedLayout layout_of(const std::string& path, const InputOptions& options) {
@@ -177,8 +201,8 @@ DelimitedLayout layout_of(const std::string& path, const InputOptions& options) 
     const bool is_whole = size < head.size();
     head.resize(size);
     const auto lines = std::max(std::ranges::count(head, '\n'), std::ranges::count(head, '\r'));
-    const bool is_enough = lines >= (size < (4 << 20) ? 20 : 2) || size > longest_row_bytes ||
-                           head.find('\0') != std::string::npos;
+    const bool is_enough =
+        lines >= (size < (4 << 20) ? 20 : 2) || size > longest_row_bytes || is_binary(head);
     if (size > longest_row_bytes && lines == 0) throw row_too_long(path, 0);
     if (is_whole || is_enough) return detect_layout(path, std::move(head), is_whole, options);
   }
@@ -207,12 +231,14 @@ class DelimitedFile : public TableFile {
     for (bool more = true; more && blocks.offset() < end; more = !blocks.at_end()) {
       const std::string_view block = blocks.next();
       if (blocks.at_end() && is_splittable_ && blocks.position_on_disk() < share.end) {
-        throw Error(schema().path + ": the file got shorter while it was being read");
+        throw Error(schema().path + ": the file changed while it was being read");
       }
       scanner.start(block, blocks.at_end());
+      batcher.start(block);
       const std::uint64_t bytes_left = end - blocks.offset();
       std::uint64_t line = extent.lines;
-      for (; scanner.consumed() < bytes_left && scanner.next(); line += scanner.lines()) {
+      for (; scanner.consumed() < bytes_left && next_row(scanner, layout_);
+           line += scanner.lines()) {
         batcher.add(scanner, line);
       }
       batcher.flush();
@@ -228,7 +254,7 @@ class DelimitedFile : public TableFile {
     RowScanner scanner(layout_.dialect);
     for (std::uint64_t& offset : offsets) {
       while (blocks.offset() + scanner.consumed() < offset) {
-        if (scanner.next()) continue;
+        if (next_row(scanner, layout_)) continue;
         if (blocks.at_end()) break;
         blocks.consume(scanner.consumed());
         const std::string_view block = blocks.next();

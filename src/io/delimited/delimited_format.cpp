@@ -3,19 +3,12 @@
 #include <algorithm>
 
 #include "core/number.hpp"
-#include "core/text.hpp"
 #include "core/time.hpp"
 #include "geometry/wkt.hpp"
+#include "io/delimited/formula_guard.hpp"
 
 namespace geoshard {
 namespace {
-
-bool would_run_as_formula(std::string_view text) {
-  if (text.empty() || (text[0] > '@')) return false;
-  if (text[0] == '\t' || text[0] == '\r') return true;
-  const std::string_view visible = trim(text);
-  return visible.find_first_of("=+-@") == 0 && !parse_number(visible);
-}
 
 class DelimitedFormat : public TableFormat {
  public:
@@ -70,7 +63,7 @@ class DelimitedFormat : public TableFormat {
     const bool is_quoted = std::ranges::any_of(
         text, [this](char c) { return c == separator_ || c == '"' || c == '\n' || c == '\r'; });
     if (is_quoted) out += '"';
-    if (is_from_user && !verbatim_ && would_run_as_formula(text)) {
+    if (is_from_user && !verbatim_ && needs_guard(text)) {
       out += '\'';
       ++escaped_formulas_;
     }

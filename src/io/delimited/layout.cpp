@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
+#include "io/delimited/formula_guard.hpp"
+#include "io/delimited/header_row.hpp"
 #include "io/field_kinds.hpp"
 
 namespace geoshard {
@@ -16,21 +19,6 @@ namespace {
 
 constexpr std::size_t sample_rows = 1000;
 constexpr std::size_t longest_sample_field = 4096;
-
-struct HeadRow {
-  std::vector<std::string_view> fields;
-  std::string_view whole;
-  std::size_t offset = 0;
-  std::size_t line = 0;
-  std::size_t end_offset = 0;
-  std::size_t end_line = 0;
-
-  bool is_comment() const { return whole.starts_with('#'); }
-
-  std::size_t filled_fields() const {
-    return std::ranges::count_if(fields, [](auto field) { return !trim(field).empty(); });
-  }
-};
 
 /// The head of a file, read with one separator.
 struct Reading {
@@ -82,7 +70,8 @@ char separator_named(const std::string& name) {
 std::unique_ptr<Reading> best_reading(std::string_view head, bool is_whole, char line_end,
                                       const InputOptions& options) {
   const auto read = [&](char separator) {
-    return std::make_unique<Reading>(head, is_whole, Dialect{separator, line_end});
+    return std::make_unique<Reading>(head, is_whole,
+                                     Dialect{separator, line_end, options.quotes != "none"});
   };
   if (!options.separator.empty()) return read(separator_named(options.separator));
   // In a tie the rarer character wins, since it is the less likely to be part of the values.
@@ -95,53 +84,10 @@ std::unique_ptr<Reading> best_reading(std::string_view head, bool is_whole, char
   return best;
 }
 
-/// The columns that mostly hold numbers, times or geometry, judged below any titles.
-std::vector<std::size_t> value_columns(const Reading& reading) {
-  const auto rows = std::span(reading.rows);
-  std::vector<int> balance(reading.width);
-  int judged = 0;
-  for (auto row = rows.rbegin(); row != rows.rend() && judged < 50; ++row) {
-    if (row->fields.size() != reading.width) continue;
-    if (std::ranges::none_of(row->fields, looks_like_value)) continue;
-    ++judged;
-    for (std::size_t i = 0; i < reading.width; ++i) {
-      if (!states_nothing(row->fields[i])) balance[i] += looks_like_value(row->fields[i]) ? 1 : -1;
-    }
-  }
-  std::vector<std::size_t> columns;
-  for (std::size_t i = 0; i < reading.width; ++i) {
-    if (balance[i] > 0) columns.push_back(i);
-  }
-  return columns;
-}
-
-/// The fullest row above the data that has names where the data has values.
-const HeadRow* find_header(const Reading& reading) {
-  const std::vector<std::size_t> columns = value_columns(reading);
-  const HeadRow* header = nullptr;
-  for (const HeadRow& row : reading.rows) {
-    std::size_t names = 0;
-    std::size_t values = 0;
-    for (const std::size_t column : columns) {
-      if (column >= row.fields.size() || states_nothing(row.fields[column])) continue;
-      ++(looks_like_value(row.fields[column]) ? values : names);
-    }
-    const std::size_t filled = row.filled_fields();
-    const bool is_wide = filled * 2 > reading.width;
-    if (values * 2 > columns.size() && is_wide && !row.is_comment()) break;
-    if (columns.empty() ? header != nullptr && filled <= header->filled_fields()
-                        : names <= values || !is_wide) {
-      continue;
-    }
-    if (header == nullptr || filled >= header->filled_fields()) header = &row;
-  }
-  return header;
-}
-
 void name_columns(const HeadRow& header, DelimitedLayout& layout) {
   for (std::string_view name : header.fields) {
     if (layout.schema.columns.empty() && name.size() > 1 && name[0] == '#') name.remove_prefix(1);
-    layout.schema.columns.emplace_back(trim(name));
+    layout.schema.columns.emplace_back(without_guard(trim(name)));
     if (!trim(name).empty()) layout.least_fields = layout.schema.columns.size();
   }
   layout.header = header.whole;
@@ -154,12 +100,8 @@ void number_columns(const Reading& reading, DelimitedLayout& layout) {
   for (std::size_t i = 0; i < reading.width; ++i)
     layout.schema.columns.push_back(std::to_string(i));
   layout.least_fields = reading.width;
-  const auto is_title = [&](const HeadRow& row) {
-    const bool is_lone_text = reading.width > 1 && row.filled_fields() == 1 &&
-                              !row.fields.empty() && !looks_like_value(row.fields[0]);
-    return is_lone_text || (row.is_comment() && row.fields.size() != reading.width);
-  };
-  const auto first = std::ranges::find_if_not(reading.rows, is_title);
+  const auto first = std::ranges::find_if_not(
+      reading.rows, [&](const HeadRow& row) { return is_title(row, reading.rows, reading.width); });
   if (first == reading.rows.end()) return;
   layout.data_offset = first->offset;
   layout.lines_before_data = first->line;
@@ -172,7 +114,7 @@ void take_sample(const Reading& reading, DelimitedLayout& layout) {
     if (!layout.fits(row.fields)) continue;
     std::vector<std::string>& sample = layout.schema.sample.emplace_back();
     for (const std::string_view field : row.fields) {
-      sample.emplace_back(field.substr(0, longest_sample_field));
+      sample.emplace_back(without_guard(field).substr(0, longest_sample_field));
       if (field.size() > 40 || parse_integer(field)) continue;
       comma_lead += (parse_number(field, ',') ? 1 : 0) - (parse_number(field, '.') ? 1 : 0);
     }
@@ -195,6 +137,20 @@ bool is_blank(std::span<const std::string_view> fields) {
   return std::ranges::all_of(fields, [](std::string_view field) { return trim(field).empty(); });
 }
 
+bool is_binary(std::string_view head) {
+  if (head.find('\0') == std::string_view::npos) return false;
+  // A crash leaves one long run of zeros, where other encodings have several runs to a line.
+  std::size_t runs = 0;
+  bool is_in_run = false;
+  for (const unsigned char byte : head) {
+    const bool is_control = byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
+    runs += is_control && !is_in_run ? 1 : 0;
+    is_in_run = is_control;
+  }
+  const auto lines = std::max(std::ranges::count(head, '\n'), std::ranges::count(head, '\r'));
+  return std::cmp_greater(runs, 2 * lines);
+}
+
 bool DelimitedLayout::fits(std::span<const std::string_view> fields) const {
   const std::size_t width = schema.columns.size();
   if (fields.size() <= width) return fields.size() >= least_fields;
@@ -203,7 +159,10 @@ bool DelimitedLayout::fits(std::span<const std::string_view> fields) const {
 
 DelimitedLayout detect_layout(const std::string& path, std::string head, bool is_whole,
                               const InputOptions& options) {
-  if (head.find('\0') != std::string::npos) {
+  if (!options.quotes.empty() && options.quotes != "double" && options.quotes != "none") {
+    throw UsageError("--quotes takes double or none");
+  }
+  if (is_binary(head)) {
     throw Error(path + ": this is not UTF-8 text",
                 "give --encoding (such as UTF-16) for text, or the usual extension to a compressed "
                 "or binary file; save a spreadsheet as CSV");
@@ -221,7 +180,8 @@ DelimitedLayout detect_layout(const std::string& path, std::string head, bool is
     layout.schema.format = "empty";
     return layout;
   }
-  const HeadRow* const header = find_header(*reading);
+  layout.value_columns = find_value_columns(reading->rows, reading->width);
+  const HeadRow* const header = find_header(reading->rows, reading->width, layout.value_columns);
   if (header != nullptr) {
     name_columns(*header, layout);
   } else {
@@ -232,6 +192,8 @@ DelimitedLayout detect_layout(const std::string& path, std::string head, bool is
     layout.least_fields = layout.schema.columns.size();
     layout.ignores_later_fields = true;
   }
+  // With a single column, any line is a row by itself.
+  layout.trusts_quotes = !options.quotes.empty() || layout.schema.columns.size() == 1;
   take_sample(*reading, layout);
   layout.schema.format = describe(layout, header);
   layout.data_offset += mark_bytes;

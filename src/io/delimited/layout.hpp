@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/delimited/row_scanner.hpp"
 #include "io/table_file.hpp"
@@ -19,6 +20,8 @@ struct DelimitedLayout {
   std::uint64_t lines_before_data = 0;
   std::size_t least_fields = 0;
   bool ignores_later_fields = false;
+  std::vector<std::size_t> value_columns;  ///< Those of mostly numbers, times or geometry.
+  bool trusts_quotes = false;              ///< See stray_quotes.hpp.
 
   /// Whether a row has the fields that the columns call for.
   bool fits(std::span<const std::string_view> fields) const;
@@ -29,5 +32,8 @@ DelimitedLayout detect_layout(const std::string& path, std::string head, bool is
                               const InputOptions& options);
 
 bool is_blank(std::span<const std::string_view> fields);
+
+/// Whether the start of a file is UTF-16 or no text at all. A few damaged rows do not make it so.
+bool is_binary(std::string_view head);
 
 }  // namespace geoshard

@@ -1,5 +1,7 @@
 #include "io/delimited/row_scanner.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "io/delimited/marks.hpp"
 
@@ -7,6 +9,7 @@ namespace geoshard {
 namespace {
 
 constexpr std::size_t most_fields = 100'000;
+constexpr const char* open_quote = "a quote is not closed on its line";
 
 }  // namespace
 
@@ -15,8 +18,9 @@ void RowScanner::start(std::string_view block, bool is_last) {
     mark_capacity_ = block.size() + (block.size() / 8) + mark_slack;
     marks_ = std::make_unique_for_overwrite<std::uint32_t[]>(mark_capacity_);
   }
+  const char quote = dialect_.has_quotes ? '"' : dialect_.line_end;
   const MarkCount found =
-      find_marks(block, {dialect_.separator, dialect_.line_end, '"'}, marks_.get());
+      find_marks(block, {dialect_.separator, dialect_.line_end, quote}, marks_.get());
   block_ = block;
   is_last_ = is_last;
   is_ascii_ = found.is_ascii;
@@ -45,6 +49,13 @@ bool RowScanner::end_broken_row(const char* problem) {
   return true;
 }
 
+void RowScanner::take_line_with_open_quote() { end_broken_row(open_quote); }
+
+void RowScanner::put_back() {
+  consumed_ = whole_.data() - block_.data();
+  next_mark_ = std::lower_bound<const std::uint32_t*>(marks_.get(), next_mark_, consumed_);
+}
+
 // The block ends with a line end, so only the search for a closing quote can run out of marks.
 bool RowScanner::next_with_quotes() {
   if (next_mark_ == marks_end_) return false;
@@ -60,7 +71,7 @@ bool RowScanner::next_with_quotes() {
       begin = *mark + 1;
       bool has_doubled_quotes = false;
       for (++mark;; ++mark) {
-        if (mark == marks_end_) return is_last_ && end_broken_row("a quote is never closed");
+        if (mark == marks_end_) return is_last_ && end_broken_row(open_quote);
         if (block_[*mark] == dialect_.line_end) ++lines;
         if (block_[*mark] != '"') continue;
         if (block_[*mark + 1] != '"') break;
@@ -71,7 +82,8 @@ bool RowScanner::next_with_quotes() {
       add_field(has_doubled_quotes ? without_doubled_quotes(field) : field);
       ++mark;
       if (block_[*mark] == '"' || !trim(text_between(mark[-1] + 1, *mark)).empty()) {
-        return end_broken_row("a quoted field goes on after its closing quote");
+        return end_broken_row(lines > 1 ? open_quote
+                                        : "a quoted field goes on after its closing quote");
       }
     } else {
       while (block_[*mark] == '"') ++mark;

@@ -13,6 +13,7 @@ namespace geoshard {
 struct Dialect {
   char separator = ',';
   char line_end = '\n';
+  bool has_quotes = true;
 };
 
 /// Cuts a block of delimited text into rows and fields, with quotes as RFC 4180 has them. A quote
@@ -59,6 +60,15 @@ class RowScanner {
 
   /// What is wrong with the row's quotes, or null. Such a row ends with its first line.
   const char* problem() const { return problem_; }
+
+  /// What `next` has not yet made rows of.
+  std::string_view rest() const { return block_.substr(consumed_); }
+
+  /// Makes the next line a row whose quote is not closed.
+  void take_line_with_open_quote();
+
+  /// Goes back to the start of the latest row.
+  void put_back();
 
   /// The bytes of the rows so far.
   std::size_t consumed() const { return consumed_; }
