@@ -28,8 +28,8 @@ struct ClusterOptions {
   int eps_sp_method = 1;
   bool projected_radius = false;
   std::optional<double> max_cell;         ///< With method 2; by default 0.03.
-  std::optional<std::int64_t> eps_t_s;    ///< By default the median sampling interval.
-  std::optional<std::int64_t> delta_t_s;  ///< By default three such intervals.
+  std::optional<std::int64_t> eps_t_s;    ///< By default it follows the sampling intervals.
+  std::optional<std::int64_t> delta_t_s;  ///< By default three median intervals.
   double min_move_m = 0;                  ///< 0 keeps every point.
   std::int64_t min_stay_s = 300;
 

@@ -23,7 +23,7 @@ struct TripsOptions {
   std::string flows;
   std::string carpool;
 
-  double gap_s = 900;
+  double gap_s = 900;  ///< See `fixed_gap`.
   bool split_days = false;
   std::optional<double> roam_m;
   std::optional<double> stop_s;  ///< By default the gap.
@@ -44,6 +44,10 @@ struct TripsOptions {
 
   double carpool_radius_m = 500;
   double carpool_window_s = 900;
+
+  /// While `gap_s` and `roam_m` are at their defaults, the job chooses them from the input. Set
+  /// this to cut at 900 s whatever the input is like.
+  bool fixed_gap = false;
 };
 
 /// Collective. Turns vehicle positions into trips, and those into origin-destination tables.

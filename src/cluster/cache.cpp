@@ -22,8 +22,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Starts the manifest. Raise it with any change to the files or to the records in them.
-constexpr std::string_view format_version = "geoshard cluster cache 1\n";
+/// Starts the manifest. Raise it with any change to the files, to the records in them or to
+/// how they come about.
+constexpr std::string_view format_version = "geoshard cluster cache 2\n";
 
 /// Everything that decides the points and the kept links, except the files' contents.
 std::string settings_of(const ClusterOptions& options) {
@@ -34,14 +35,19 @@ std::string settings_of(const ClusterOptions& options) {
   // A cached run writes no rejects, so it can only stand in for a run that wrote the same file.
   const std::string rejects = options.run.skip_bad_rows ? options.run.rejects : "";
   const Box box = in.bbox.value_or(Box());
-  return fmt::format(
-      "{}", std::make_tuple(
-                paths, in.id, in.time, in.lon, in.lat, in.geometry, in.time_format, in.timezone,
-                in.crs, in.layer, in.encoding, in.separator, in.layout, in.where, box.min_x,
-                box.min_y, box.max_x, box.max_y, in.dedupe, options.run.skip_bad_rows, rejects,
-                options.trajectory, options.planar, options.eps_sp, options.eps_sp_method,
-                options.projected_radius, max_cell_of(options), options.eps_t_s.value_or(-1),
-                options.delta_t_s.value_or(-1), options.min_move_m, options.min_stay_s));
+  // These leave no trace at their defaults, so that a cache of format 1 is found and replaced.
+  const auto later =
+      std::make_tuple(in.input_timezone, in.keep_doubtful, in.quotes, in.allow_ballpark);
+  return (later == decltype(later)() ? "" : fmt::format("{}", later)) +
+         fmt::format(
+             "{}",
+             std::make_tuple(
+                 paths, in.id, in.time, in.lon, in.lat, in.geometry, in.time_format, in.timezone,
+                 in.crs, in.layer, in.encoding, in.separator, in.layout, in.where, box.min_x,
+                 box.min_y, box.max_x, box.max_y, in.dedupe, options.run.skip_bad_rows, rejects,
+                 options.trajectory, options.planar, options.eps_sp, options.eps_sp_method,
+                 options.projected_radius, max_cell_of(options), options.eps_t_s.value_or(-1),
+                 options.delta_t_s.value_or(-1), options.min_move_m, options.min_stay_s));
 }
 
 /// The time of the last status change shows an edit even if the modification time was put back.

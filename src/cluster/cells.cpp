@@ -1,5 +1,6 @@
 #include "cluster/cells.hpp"
 
+#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -14,12 +15,13 @@ constexpr std::uint32_t longest_piece = 1024;
 /// Cuts trajectories into pieces and sends them off.
 class Dispatcher {
  public:
-  Dispatcher(Job& job, const Layout& layout, const Radii& radii, std::int64_t eps_t_s,
+  Dispatcher(Job& job, const Layout& layout, const Radii& radii, const Timing& timing, bool planar,
              Buckets& cells)
       : job_(job),
         layout_(layout),
         radii_(radii),
-        eps_t_s_(eps_t_s),
+        timing_(timing),
+        planar_(planar),
         cells_(cells),
         outgoing_(job.pool(), job.comm().size()),
         open_at_(layout.ranks.size()) {
@@ -30,30 +32,12 @@ class Dispatcher {
   }
 
   void add(const Trajectory& trajectory) {
-    std::uint32_t first_slab = 0;
-    std::uint32_t home_slab = 0;
-    tiles_.assign(1, 0);
-    for (std::uint32_t index = 0; index < trajectory.fixes.size(); ++index) {
-      const Fix& fix = trajectory.fixes[index];
-      const std::int64_t radius = radii_.of(fix);
-      first_slab = layout_.slabs.slab_of(fix.t - eps_t_s_, first_slab);
-      home_slab = layout_.slabs.slab_of(fix.t, home_slab);
-      if (layout_.tiles) layout_.tiles_around(fix, radius, tiles_);
-      const std::uint32_t home =
-          layout_.cell(home_slab, tiles_.size() == 1 ? tiles_.front() : layout_.tile_of(fix));
-      const auto level = static_cast<std::uint16_t>(level_of(radius));
-      for (std::uint32_t slab = first_slab; slab <= home_slab; ++slab) {
-        for (const std::uint32_t tile : tiles_) {
-          const std::uint32_t cell = layout_.cell(slab, tile);
-          add_point(trajectory, {trajectory.id, cell, index, 1, level, cell == home});
-        }
-      }
-    }
-    for (const Piece& piece : open_) {
-      send(piece, trajectory);
-      open_at_[piece.cell] = 0;
-    }
-    open_.clear();
+    const std::int64_t tolerance_s = timing_.tolerance_of(trajectory.fixes);
+    Piece kind{
+        .id = trajectory.id, .points = 1, .tolerance_s = static_cast<std::uint32_t>(tolerance_s)};
+    add_on_each_side(trajectory, kind);
+    kind.looks_both_ways = true;
+    if (tolerance_s > timing_.eps_t_s) add_on_each_side(trajectory, kind);
   }
 
   /// Collective.
@@ -72,6 +56,48 @@ class Dispatcher {
     char* const out = buckets.append(bucket, piece.size_bytes());
     std::memcpy(out, &piece, sizeof piece);
     std::memcpy(out + sizeof piece, fixes.data(), fixes.size_bytes());
+  }
+
+  void add_on_each_side(const Trajectory& trajectory, Piece kind) {
+    if (!add_points(trajectory, kind) || planar_) return;
+    for (kind.turns = -1; kind.turns <= 1; kind.turns += 2) add_points(trajectory, kind);
+  }
+
+  /// Returns whether the circle of any point reaches the antimeridian.
+  bool add_points(const Trajectory& trajectory, Piece point) {
+    const std::int64_t back_s = point.looks_both_ways ? point.tolerance_s : timing_.eps_t_s;
+    const std::int64_t ahead_s = point.looks_both_ways ? point.tolerance_s : 0;
+    const bool may_reside = point.turns == 0 && !point.looks_both_ways;
+    bool any_reaches = false;
+    std::uint32_t first_slab = 0;
+    std::uint32_t last_slab = 0;
+    tiles_.assign(1, 0);
+    for (point.first = 0; point.first < trajectory.fixes.size(); ++point.first) {
+      const Fix& fix = trajectory.fixes[point.first];
+      const std::int64_t radius = radii_.of(fix);
+      const bool reaches = std::abs(fix.x) + radius >= half_turn_m;
+      any_reaches = any_reaches || reaches;
+      if (point.turns != 0 && (!reaches || (fix.x > 0) != (point.turns < 0))) continue;
+      first_slab = layout_.slabs.slab_of(fix.t - back_s, first_slab);
+      last_slab = layout_.slabs.slab_of(fix.t + ahead_s, last_slab);
+      if (layout_.tiles) layout_.tiles_around(turned(fix, point.turns), radius, tiles_);
+      const std::uint32_t home =
+          layout_.cell(last_slab, tiles_.size() == 1 ? tiles_.front() : layout_.tile_of(fix));
+      point.level = static_cast<std::uint8_t>(level_of(radius));
+      for (std::uint32_t slab = first_slab; slab <= last_slab; ++slab) {
+        for (const std::uint32_t tile : tiles_) {
+          point.cell = layout_.cell(slab, tile);
+          point.resident = may_reside && point.cell == home;
+          add_point(trajectory, point);
+        }
+      }
+    }
+    for (const Piece& piece : open_) {
+      send(piece, trajectory);
+      open_at_[piece.cell] = 0;
+    }
+    open_.clear();
+    return any_reaches;
   }
 
   void add_point(const Trajectory& trajectory, const Piece& point) {
@@ -105,7 +131,8 @@ class Dispatcher {
   Job& job_;
   const Layout& layout_;
   const Radii& radii_;
-  std::int64_t eps_t_s_;
+  const Timing& timing_;
+  bool planar_;
   Buckets& cells_;
   Buckets outgoing_;
   std::vector<std::uint32_t> bucket_of_;
@@ -118,8 +145,8 @@ class Dispatcher {
 }  // namespace
 
 void fill_cells(Job& job, const Layout& layout, Trajectories& trajectories, const Radii& radii,
-                std::int64_t eps_t_s, Buckets& cells) {
-  Dispatcher dispatcher(job, layout, radii, eps_t_s, cells);
+                const Timing& timing, bool planar, Buckets& cells) {
+  Dispatcher dispatcher(job, layout, radii, timing, planar, cells);
   trajectories.for_each([&](const Trajectory& trajectory) { dispatcher.add(trajectory); });
   dispatcher.deliver();
 }

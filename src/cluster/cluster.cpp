@@ -51,7 +51,7 @@ void run(Job& job, const ClusterOptions& options) {
   report_parameters(job, options, timing);
   const TimeSlabs slices = cut_slices(job.comm(), options.slices, trajectories);
   const Radii radii(job, options, trajectories);
-  if (!cached) global_links = find_links(job, options, trajectories, radii, timing.eps_t_s, links);
+  if (!cached) global_links = find_links(job, options, trajectories, radii, timing, links);
 
   Segments segments(job, slices.count());
   const SegmentationPlan plan{timing.delta_t_s,

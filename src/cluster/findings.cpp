@@ -36,9 +36,16 @@ void report_parameters(Job& job, const ClusterOptions& options, const Timing& ti
   if (options.min_move_m > 0) {
     flags += fmt::format(" --min-move {} --min-stay {}", options.min_move_m, options.min_stay_s);
   }
-  flags += fmt::format(" --eps-t {} --delta-t {} --tsa {} --w {} --tau {} --alpha-x {} --k-x {}",
-                       timing.eps_t_s, timing.delta_t_s, options.tsa, options.w, options.tau,
-                       options.alpha_x, options.k_x);
+  if (timing.slow_trajectories == 0) {
+    flags += fmt::format(" --eps-t {}", timing.eps_t_s);
+  } else {  // No value of the flag would repeat the run.
+    job.fact("time_tolerance",
+             fmt::format("{}s, and up to {}s for the {} trajectories that log less often",
+                         timing.eps_t_s, timing.longest_tolerance_s, timing.slow_trajectories));
+  }
+  flags +=
+      fmt::format(" --delta-t {} --tsa {} --w {} --tau {} --alpha-x {} --k-x {}", timing.delta_t_s,
+                  options.tsa, options.w, options.tau, options.alpha_x, options.k_x);
   if (options.slices > 1) flags += fmt::format(" --slices {}", options.slices);
   job.fact("parameters", flags);
 }

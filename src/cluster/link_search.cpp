@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "cluster/cells.hpp"
@@ -17,10 +20,11 @@ namespace {
 class CellSearch {
  public:
   CellSearch(const Job& job, const Trajectories& trajectories, const Radii& radii,
-             std::int64_t eps_t_s, Mail& links)
+             std::int64_t eps_t_s, bool planar, Mail& links)
       : trajectories_(trajectories),
         radii_(radii),
         eps_t_s_(eps_t_s),
+        planar_(planar),
         mail_(links),
         batch_points_(std::min<std::uint64_t>(job.working_bytes() / 192, 1 << 24)),
         batch_links_(job.working_bytes() / 1024) {}
@@ -28,12 +32,11 @@ class CellSearch {
   /// A cell that is too large for memory is searched for one batch of its residents at a time.
   void search(Buckets& cells, std::size_t cell) {
     for (std::uint64_t done = 0; load_residents(cells, cell, done); done += residents_.size()) {
-      for (; levels_ != 0; levels_ &= levels_ - 1) {
-        const int level = std::countr_zero(levels_);
-        grid_.build(residents_, level, eps_t_s_);
+      for (const Scale& scale : scales_) {
+        grid_.build(residents_, scale.first, scale.second);
         cells.visit(cell, [&](Bytes chunk) {
           for_each_piece(chunk, [&](const Piece& piece, std::span<const Fix> fixes) {
-            if (piece.level == level) follow(piece, fixes);
+            if (scale_of(piece) == scale) follow(piece, fixes);
           });
         });
         send_blocks();
@@ -49,18 +52,32 @@ class CellSearch {
  private:
   struct Track {
     Identity id;
+    std::uint32_t tolerance_s = 0;
     std::uint32_t block = 0;  // Its place among the open blocks, plus one.
   };
+
+  /// The level and the span of time of a grid.
+  using Scale = std::pair<int, std::int64_t>;
+
+  /// A probe only looks back, so to look both ways it is moved past the end of its tolerance.
+  static std::int64_t lead_of(const Piece& piece) {
+    return piece.looks_both_ways ? std::int64_t{piece.tolerance_s} + 1 : 0;
+  }
+
+  Scale scale_of(const Piece& piece) const {
+    if (!piece.looks_both_ways) return {piece.level, eps_t_s_};
+    return {piece.level, std::bit_ceil<std::uint64_t>(2 * lead_of(piece)) - 1};
+  }
 
   bool load_residents(Buckets& cells, std::size_t cell, std::uint64_t skipped) {
     residents_.clear();
     tracks_.clear();
     residents_left_ = false;
-    levels_ = 0;
+    scales_.clear();
     cells.visit(cell, [&](Bytes chunk) {
       for_each_piece(chunk, [&](const Piece& piece, std::span<const Fix> fixes) {
-        levels_ |= std::uint64_t{1} << piece.level;
-        if (piece.resident == 0) return;
+        scales_.insert(scale_of(piece));
+        if (!piece.resident) return;
         if (skipped > 0) {
           skipped -= piece.points;
         } else if (residents_.size() >= batch_points_) {
@@ -75,7 +92,7 @@ class CellSearch {
 
   void add_residents(const Piece& piece, std::span<const Fix> fixes) {
     if (tracks_.empty() || tracks_.back().id.trajectory != piece.id.trajectory) {
-      tracks_.push_back({piece.id});
+      tracks_.push_back({piece.id, piece.tolerance_s});
     }
     const auto track = static_cast<std::uint32_t>(tracks_.size() - 1);
     std::uint32_t index = piece.first;
@@ -85,30 +102,49 @@ class CellSearch {
   void follow(const Piece& piece, std::span<const Fix> fixes) {
     if (piece.id.trajectory != followed_.trajectory) send_blocks();
     followed_ = piece.id;
+    const std::int64_t lead_s = lead_of(piece);
+    const std::int64_t back_s = piece.looks_both_ways ? lead_s + piece.tolerance_s : eps_t_s_;
     for (std::uint32_t i = 0; i < fixes.size(); ++i) {
       latest_index_ = piece.first + i;
-      link_point({fixes[i], piece.id.object, radii_.of(fixes[i]), eps_t_s_});
+      const Fix fix = turned(fixes[i], piece.turns);
+      const Probe probe({fix.t + lead_s, fix.x, fix.y}, piece.id.object, radii_.of(fixes[i]),
+                        back_s);
+      std::span<const GridPoint*> hits = find_hits(probe);
+      if (piece.looks_both_ways || probe.reach() >= half_turn_m) hits = own_hits(hits, piece, fix);
+      link_point(probe, fix.t, hits);
       if (links_ - sent_links_ > batch_links_) send_blocks();
     }
   }
 
+  /// Without those whose links another visit finds.
+  std::span<const GridPoint*> own_hits(std::span<const GridPoint*> hits, const Piece& piece,
+                                       const Fix& fix) const {
+    const auto others = std::ranges::remove_if(hits, [&](const GridPoint* hit) {
+      if (!planar_ && turns_towards(fix, hit->fix) != 0) return true;
+      const std::int64_t span_s = std::abs(fix.t - hit->fix.t);
+      return piece.looks_both_ways && (span_s <= eps_t_s_ || span_s > piece.tolerance_s ||
+                                       std::pair(tracks_[hit->track].tolerance_s, hit->object) >
+                                           std::pair(piece.tolerance_s, piece.id.object));
+    });
+    return hits.first(hits.size() - others.size());
+  }
+
   /// The roots and divisions have a loop of their own, in which the processor overlaps them.
-  void link_point(const Probe probe) {
-    const auto hits = find_hits(probe);
+  void link_point(const Probe probe, std::int64_t t, std::span<const GridPoint* const> hits) {
     std::uint32_t* const weights = weights_.data();
     for (std::size_t i = 0; i < hits.size(); ++i) weights[i] = probe.weight_to(*hits[i]);
     const std::uint32_t index = latest_index_;
     for (std::size_t i = 0; i < hits.size(); ++i) {
       const GridPoint& hit = *hits[i];
-      const auto lag_s = static_cast<std::int32_t>(probe.fix().t - hit.fix.t);
+      const auto lag_s = static_cast<std::int32_t>(t - hit.fix.t);
       block_for(hit.track).add({index, hit.index, weights[i], lag_s});
     }
     links_ += hits.size();
   }
 
-  std::span<const GridPoint* const> find_hits(const Probe probe) {
+  std::span<const GridPoint*> find_hits(const Probe probe) {
     std::size_t count = 0;
-    grid_.for_each_candidates(probe, [&](std::span<const GridPoint> candidates) {
+    grid_.for_each_likely_candidates(probe, [&](std::span<const GridPoint> candidates) {
       if (hits_.size() < count + candidates.size()) {
         hits_.resize(count + candidates.size());
         weights_.resize(hits_.size());
@@ -148,6 +184,7 @@ class CellSearch {
   const Trajectories& trajectories_;
   const Radii& radii_;
   std::int64_t eps_t_s_;
+  bool planar_;
   Mail& mail_;
   std::size_t batch_points_;
   std::size_t batch_links_;
@@ -155,7 +192,7 @@ class CellSearch {
   std::vector<GridPoint> residents_;
   std::vector<Track> tracks_;
   bool residents_left_ = false;
-  std::uint64_t levels_ = 0;  // A bit for each that a probe of the cell has.
+  std::set<Scale> scales_;  // Those that the probes of the cell need.
   PointGrid grid_;
 
   Identity followed_;
@@ -202,14 +239,14 @@ void send_to_both_owners(Mail& links, const Trajectories& trajectories, Bytes bl
 }
 
 std::uint64_t find_links(Job& job, const ClusterOptions& options, Trajectories& trajectories,
-                         const Radii& radii, std::int64_t eps_t_s, Mail& links) {
+                         const Radii& radii, const Timing& timing, Mail& links) {
   job.phase("partition");
-  const Layout layout = plan_from_sample(job, options, trajectories, radii, eps_t_s);
+  const Layout layout = plan_from_sample(job, options, trajectories, radii, timing.eps_t_s);
   Buckets cells(job.pool(), std::ranges::count(layout.ranks, job.comm().rank()));
-  fill_cells(job, layout, trajectories, radii, eps_t_s, cells);
+  fill_cells(job, layout, trajectories, radii, timing, options.planar, cells);
 
   job.phase("link");
-  CellSearch search(job, trajectories, radii, eps_t_s, links);
+  CellSearch search(job, trajectories, radii, timing.eps_t_s, options.planar, links);
   for (std::size_t cell = 0; cell < cells.count(); ++cell) {
     search.search(cells, cell);
     job.progress(cell + 1, cells.count());

@@ -4,6 +4,7 @@
 
 #include "cluster/mail.hpp"
 #include "cluster/radii.hpp"
+#include "cluster/timing.hpp"
 #include "cluster/trajectories.hpp"
 #include "geoshard/cluster.hpp"
 
@@ -16,6 +17,6 @@ void send_to_both_owners(Mail& links, const Trajectories& trajectories, Bytes bl
 
 /// Collective. Finds every link once, sends it to both owners, and returns the number on all ranks.
 std::uint64_t find_links(Job& job, const ClusterOptions& options, Trajectories& trajectories,
-                         const Radii& radii, std::int64_t eps_t_s, Mail& links);
+                         const Radii& radii, const Timing& timing, Mail& links);
 
 }  // namespace geoshard::cluster

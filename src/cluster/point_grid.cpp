@@ -23,9 +23,33 @@ void PointGrid::build(std::span<const GridPoint> points, int level, std::int64_t
   starts_.assign(places + 2, 0);
   for (const GridPoint& point : points) ++starts_[place_of_point(point) + 2];
   std::uint32_t total = 0;
-  for (std::uint32_t& start : starts_) start = total += start;
+  std::uint32_t fullest = 0;
+  for (std::uint32_t& start : starts_) {
+    fullest = std::max(fullest, start);
+    start = total += start;
+  }
   points_.resize(points.size());
   for (const GridPoint& point : points) points_[starts_[place_of_point(point) + 1]++] = point;
+
+  crowds_.clear();
+  for (std::size_t at = 0; fullest >= least_crowd && at < places; ++at)
+    find_crowds(points_in(at, 1));
+}
+
+void PointGrid::find_crowds(std::span<const GridPoint> points) {
+  while (points.size() >= least_crowd) {
+    Fix least = points[0].fix;
+    Fix greatest = least;
+    std::size_t size = 1;
+    for (; size < points.size() && points[size].object == points[0].object; ++size) {
+      const Fix& fix = points[size].fix;
+      least = {0, std::min(least.x, fix.x), std::min(least.y, fix.y)};
+      greatest = {0, std::max(greatest.x, fix.x), std::max(greatest.y, fix.y)};
+    }
+    if (size >= least_crowd)
+      crowds_.push_back({points.data(), points.data() + size, least, greatest});
+    points = points.subspan(size);
+  }
 }
 
 }  // namespace geoshard::cluster

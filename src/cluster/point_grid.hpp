@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -38,6 +39,13 @@ class Probe {
         static_cast<std::uint64_t>(2 * (fix_.t - point.fix.t) - (point.object < object_ ? 0 : 1));
     return (static_cast<int>(age <= greatest_age_) & static_cast<int>(point.object != object_) &
             static_cast<int>(squared_distance(fix_, point.fix) <= squared_reach_)) != 0;
+  }
+
+  /// Whether a point of that object, within these corners, could be linked.
+  bool may_link_to(std::uint32_t object, const Fix& least, const Fix& greatest) const {
+    const Fix nearest{0, std::clamp(fix_.x, least.x, greatest.x),
+                      std::clamp(fix_.y, least.y, greatest.y)};
+    return object != object_ && squared_distance(fix_, nearest) <= squared_reach_;
   }
 
   std::uint32_t weight_to(const GridPoint& point) const {
@@ -86,7 +94,38 @@ class PointGrid {
     }
   }
 
+  /// The same without the crowds that hold no link, so that a parked object is not compared with
+  /// all its own points, or with those of one that is parked out of reach.
+  template <class Visit>
+  void for_each_likely_candidates(const Probe& probe, Visit visit) const {
+    for_each_candidates(probe, [&](std::span<const GridPoint> candidates) {
+      const GridPoint* next = candidates.data();
+      const GridPoint* const end = next + candidates.size();
+      if (candidates.size() >= least_crowd) {
+        auto crowd = std::ranges::lower_bound(crowds_, next, {}, &Crowd::begin);
+        for (; crowd != crowds_.end() && crowd->begin < end; ++crowd) {
+          if (probe.may_link_to(crowd->begin->object, crowd->least, crowd->greatest)) continue;
+          visit({next, crowd->begin});
+          next = crowd->end;
+        }
+      }
+      visit({next, end});
+    });
+  }
+
  private:
+  static constexpr std::size_t least_crowd = 64;
+
+  /// Many neighbours in one place of the table that are of one object.
+  struct Crowd {
+    const GridPoint* begin;
+    const GridPoint* end;
+    Fix least;
+    Fix greatest;
+  };
+
+  void find_crowds(std::span<const GridPoint> points);
+
   std::size_t place(std::uint64_t period, std::uint64_t row, std::uint64_t column) const {
     return (period * period_stride_ + row * row_stride_ + column) & mask_;
   }
@@ -103,6 +142,7 @@ class PointGrid {
   std::uint64_t row_stride_ = 0;
   std::vector<std::uint32_t> starts_;
   std::vector<GridPoint> points_;
+  std::vector<Crowd> crowds_;
 };
 
 }  // namespace geoshard::cluster

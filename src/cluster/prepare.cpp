@@ -7,6 +7,7 @@
 #include "cluster/runs.hpp"
 #include "cluster/stays.hpp"
 #include "core/text.hpp"
+#include "geometry/spikes.hpp"
 #include "io/positions.hpp"
 
 namespace geoshard::cluster {
@@ -56,6 +57,7 @@ class Assembler {
   void finish() {
     end_trajectory();
     job_.count("repeated_times", repeated_times_);
+    if (drops_spikes()) job_.count("spikes", spikes_);
     if (options_.min_move_m > 0) job_.count("points_in_stays", points_in_stays_);
   }
 
@@ -63,13 +65,15 @@ class Assembler {
   void end_trajectory() {
     const auto out_of_order = [](const Fix& a, const Fix& b) { return a.t >= b.t; };
     if (std::ranges::adjacent_find(fixes_, out_of_order) != fixes_.end()) order_by_time();
+    if (drops_spikes()) drop_spikes();
     if (options_.min_move_m > 0) drop_stays();
     if (!fixes_.empty()) trajectories_.add(name_, earlier_of_object_++, fixes_, coordinates_);
     fixes_.clear();
     coordinates_.clear();
   }
 
-  /// Of the points of one second the least stays, so that the order of the rows does not matter.
+  /// Of the points of one second the westernmost stays, so that the order of the rows does not
+  /// matter.
   void order_by_time() {
     const bool has_coordinates = !coordinates_.empty();
     rows_.clear();
@@ -82,11 +86,34 @@ class Assembler {
     fixes_.clear();
     coordinates_.clear();
     for (const Row& row : rows_) {
-      if (!fixes_.empty() && fixes_.back().t == row.fix.t) continue;
+      if (!fixes_.empty() && fixes_.back().t == row.fix.t) {
+        if (options_.planar || turns_towards(row.fix, fixes_.back()) == 0) continue;
+        fixes_.pop_back();
+        if (has_coordinates) coordinates_.pop_back();
+      }
       fixes_.push_back(row.fix);
       if (has_coordinates) coordinates_.push_back(row.coordinates);
     }
     repeated_times_ += rows_.size() - fixes_.size();
+  }
+
+  bool drops_spikes() const { return !options_.planar && !options_.positions.keep_doubtful; }
+
+  void drop_spikes() {
+    // No way is longer on the ground than in the projection.
+    const auto may_be_impossible = [](const Fix& a, const Fix& b) {
+      const double reach_m = fastest_flight_m_per_s * static_cast<double>(b.t - a.t);
+      return static_cast<double>(squared_distance(a, b)) > reach_m * reach_m;
+    };
+    if (std::ranges::adjacent_find(fixes_, may_be_impossible) == fixes_.end()) return;
+    std::vector<TimedPlace> track;
+    track.reserve(fixes_.size());
+    for (const Fix& fix : fixes_) track.push_back({fix.t * second_us, degrees_of(fix)});
+    std::vector<IndexRange> spikes;
+    for (const std::uint32_t index : find_spikes(track)) spikes.push_back({index, index});
+    spikes_ += spikes.size();
+    erase_ranges(fixes_, spikes);
+    erase_ranges(coordinates_, spikes);
   }
 
   void drop_stays() {
@@ -113,6 +140,7 @@ class Assembler {
   std::vector<Point> coordinates_;
   std::vector<Row> rows_;
   std::uint64_t repeated_times_ = 0;
+  std::uint64_t spikes_ = 0;
   std::uint64_t points_in_stays_ = 0;
 };
 

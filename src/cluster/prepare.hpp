@@ -7,7 +7,7 @@
 namespace geoshard::cluster {
 
 /// Collective. Reads and projects the positions, and gives each trajectory to one rank, in time
-/// order and without repeated times or, on request, stays.
+/// order and without repeated times, spikes or, on request, stays.
 void prepare_trajectories(Job& job, const ClusterOptions& options, bool keep_coordinates,
                           Trajectories& trajectories);
 

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "cluster/fix.hpp"
+#include "geometry/geometry.hpp"
 
 namespace geoshard::cluster {
 
@@ -20,6 +21,12 @@ inline std::int32_t nearest_metre(double value) {
 
 inline double mercator_y(double lat) {
   return earth_radius_m * std::log(std::tan(std::numbers::pi / 4 + lat * radians_per_degree / 2));
+}
+
+/// In degrees, to the metre that the fix has kept.
+inline Point degrees_of(const Fix& fix) {
+  return {fix.x / earth_radius_m / radians_per_degree,
+          std::atan(std::sinh(fix.y / earth_radius_m)) / radians_per_degree};
 }
 
 /// Web Mercator in whole metres, always as `mercator_y` rounds.

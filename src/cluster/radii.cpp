@@ -12,17 +12,32 @@ Radii::Radii(Job& job, const ClusterOptions& options, Trajectories& trajectories
     : eps_sp_(options.eps_sp), stretched_(!options.planar && !options.projected_radius) {
   if (options.eps_sp_method == 1 || trajectories.global_points() == 0) return;
   job.phase("radii");
+  Area root = extent_of(job.comm(), trajectories);
+  if (!options.planar && root.x1 - root.x0 > half_turn_m) {
+    spans_antimeridian_ = true;
+    const Area across = extent_of(job.comm(), trajectories);
+    spans_antimeridian_ = across.x1 - across.x0 < root.x1 - root.x0;
+    if (spans_antimeridian_) root = across;
+  }
+  quadtree_.push_back({root});
+  const double capacity = static_cast<double>(trajectories.global_points()) * max_cell_of(options);
+  grow_quadtree(job, static_cast<std::uint64_t>(std::ceil(capacity)), trajectories);
+}
+
+/// Collective.
+Radii::Area Radii::extent_of(const Comm& comm, Trajectories& trajectories) const {
   const auto around = [](const Area& a, const Area& b) {
     return Area{std::min(a.x0, b.x0), std::min(a.y0, b.y0), std::max(a.x1, b.x1),
                 std::max(a.y1, b.y1)};
   };
-  Area root;
+  Area extent;
   trajectories.for_each([&](const Trajectory& trajectory) {
-    for (const Fix& fix : trajectory.fixes) root = around(root, {fix.x, fix.y, fix.x, fix.y});
+    for (const Fix& fix : trajectory.fixes) {
+      const Fix at = in_quadtree(fix);
+      extent = around(extent, {at.x, at.y, at.x, at.y});
+    }
   });
-  quadtree_.push_back({job.comm().all_reduce(root, around)});
-  const double capacity = static_cast<double>(trajectories.global_points()) * max_cell_of(options);
-  grow_quadtree(job, static_cast<std::uint64_t>(std::ceil(capacity)), trajectories);
+  return comm.all_reduce(extent, around);
 }
 
 /// Collective. Adds a level at a time, from the counts of all ranks.
@@ -44,7 +59,8 @@ void Radii::grow_quadtree(Job& job, std::uint64_t capacity, Trajectories& trajec
     std::size_t leaf = level_start;
     trajectories.for_each([&](const Trajectory& trajectory) {
       for (const Fix& fix : trajectory.fixes) {
-        if (!quadtree_[leaf].area.holds(fix)) leaf = leaf_of(fix);
+        const Fix at = in_quadtree(fix);
+        if (!quadtree_[leaf].area.holds(at)) leaf = leaf_of(at);
         if (leaf >= level_start) ++counts[leaf - level_start];
       }
     });

@@ -17,7 +17,8 @@ class Radii {
 
   /// Remembers an area of equal radius, which the next point is likely to be in too.
   std::int64_t of(const Fix& fix) const {
-    if (!known_area_.holds(fix)) look_up(fix);
+    const Fix at = in_quadtree(fix);
+    if (!known_area_.holds(at)) look_up(at);
     return known_radius_;
   }
 
@@ -40,6 +41,11 @@ class Radii {
     std::uint32_t children = 0;  // The first of four, or 0 in a leaf.
   };
 
+  Fix in_quadtree(const Fix& fix) const {
+    return spans_antimeridian_ && fix.x < 0 ? turned(fix, 1) : fix;
+  }
+
+  Area extent_of(const Comm& comm, Trajectories& trajectories) const;
   void grow_quadtree(Job& job, std::uint64_t capacity, Trajectories& trajectories);
   void split(std::size_t cell);
   std::size_t leaf_of(const Fix& fix) const;
@@ -48,6 +54,7 @@ class Radii {
 
   double eps_sp_;
   bool stretched_;
+  bool spans_antimeridian_ = false;
   std::vector<Cell> quadtree_;  // Empty with method 1.
   mutable Area known_area_;
   mutable std::int64_t known_radius_ = 0;

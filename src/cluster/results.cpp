@@ -11,6 +11,12 @@ constexpr int decimals = 6;
 
 double as_share(std::int64_t weight) { return static_cast<double>(weight) / unit_weight; }
 
+GeometryView point_at(Point place, GeometryBuilder& builder) {
+  builder.add(place);
+  builder.end_part(Part::Kind::point);
+  return builder.finish(GeometryType::point);
+}
+
 TableLayout segment_layout(const ClusterOptions& options, IdKinds kinds) {
   std::vector<Column> columns;
   add_id_columns(columns, kinds, "obj_id", "traj_id");
@@ -175,10 +181,10 @@ void Results::add_points(const Outcome& outcome) {
   add_integers(row_, {outcome.record.sub_id});
   const std::size_t shared_values = row_.size();
   for (std::size_t i = 0; i < outcome.fixes.size(); ++i) {
-    const auto place = outcome.coordinates.subspan(i, 1);
+    const Point place = outcome.coordinates[i];
     row_.resize(shared_values);
-    row_.insert(row_.end(), {outcome.fixes[i].t, place[0].x, place[0].y,
-                             points_->holds_geometry() ? path_through(place, builder_) : Value()});
+    row_.insert(row_.end(), {outcome.fixes[i].t, place.x, place.y,
+                             points_->holds_geometry() ? point_at(place, builder_) : Value()});
     key_.clear().natural(outcome.cluster).natural(outcome.record.segment.node).natural(i);
     points_->add(key_, row_);
   }

@@ -37,7 +37,10 @@ Run parse_run(Bytes record) {
 }  // namespace
 
 void Runs::IdColumn::encode(std::string_view id, SortKey& key) {
-  if (const auto number = is_text ? std::nullopt : parse_integer(id)) {
+  // A number would lose the zeros of 007, or the sign of +7, and with them what tells it from 7.
+  const bool is_padded =
+      id != "0" && (id.starts_with('0') || id.starts_with("-0") || id.starts_with('+'));
+  if (const auto number = is_text || is_padded ? std::nullopt : parse_integer(id)) {
     has_integer_keys = true;
     key.integer(*number);
   } else {

@@ -121,7 +121,8 @@ class Cutter {
   bool is_stationary(std::span<const Fix> fixes) const {
     const double stretch = plan_.planar ? 1 : mercator_stretch(fixes.front().y);
     const auto radius = static_cast<double>(plan_.radii.of(fixes.front()));
-    return count_staying(fixes, std::min(radius, stationary_radius_m * stretch)) == fixes.size();
+    return count_staying(fixes, std::min(radius, stationary_radius_m * stretch), plan_.planar) ==
+           fixes.size();
   }
 
   void send_cuts() {

@@ -10,7 +10,7 @@
 namespace geoshard::cluster {
 
 /// How many of the first fixes are within `radius`, in projected metres, of the very first.
-std::size_t count_staying(std::span<const Fix> fixes, double radius);
+std::size_t count_staying(std::span<const Fix> fixes, double radius, bool planar);
 
 /// The stretches that remain within `radius_m` of their first point for `least_s` or longer,
 /// each as early and then as long as it can be.

@@ -49,12 +49,12 @@ inline TableLayout layout_of(std::string role, std::vector<Column> columns,
   return {std::move(role), std::move(columns), options.planar ? "" : wgs84};
 }
 
-/// A line, or a point if there is only one.
+/// A single point is there twice, since a layer keeps one kind of geometry.
 inline GeometryView path_through(std::span<const Point> points, GeometryBuilder& builder) {
   for (const Point& point : points) builder.add(point);
-  const bool is_line = points.size() > 1;
-  builder.end_part(is_line ? Part::Kind::line : Part::Kind::point);
-  return builder.finish(is_line ? GeometryType::line_string : GeometryType::point);
+  if (points.size() == 1) builder.add(points[0]);
+  builder.end_part(Part::Kind::line);
+  return builder.finish(GeometryType::line_string);
 }
 
 }  // namespace geoshard::cluster

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "cluster/trajectories.hpp"
 #include "geoshard/cluster.hpp"
@@ -19,6 +20,14 @@ struct Timing {
   std::int64_t eps_t_s = 0;
   std::int64_t delta_t_s = 0;
   std::int64_t median_interval_s = -1;  ///< Negative if no default needed it.
+
+  // Without `--eps-t`, on all ranks together.
+  std::uint64_t slow_trajectories = 0;
+  std::int64_t longest_tolerance_s = 0;
+
+  /// The time that the links of a trajectory may span: its own median interval if it logs markedly
+  /// less often than the rest and `--eps-t` is left out, and otherwise `eps_t_s`.
+  std::int64_t tolerance_of(std::span<const Fix> fixes) const;
 };
 
 /// Collective.

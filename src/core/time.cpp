@@ -27,11 +27,12 @@ const absl::TimeZone* zone_named(const std::string& name) {
   static std::mutex mutex;
   static std::map<std::string, absl::TimeZone> zones;
   // Abseil would also take a path, or the machine's own zone.
-  const bool is_name =
-      name[0] != '/' && name.find_first_of(".:") == std::string::npos && name != "localtime";
+  const bool is_name = !name.empty() && name[0] != '/' &&
+                       name.find_first_of(".:") == std::string::npos && name != "localtime";
+  const std::lock_guard lock(mutex);
+  if (const auto known = zones.find(name); known != zones.end()) return &known->second;
   absl::TimeZone zone;
   if (!is_name || !absl::LoadTimeZone(name, &zone)) return nullptr;
-  const std::lock_guard lock(mutex);
   return &zones.emplace(name, zone).first->second;
 }
 
@@ -97,9 +98,44 @@ TimeZone::TimeZone(const std::string& name) {
   zone_ = zone_named(name);
   if (zone_ == nullptr) {
     throw UsageError("unknown time zone " + excerpt(name),
-                     "give --timezone a name such as Europe/Berlin, or an offset such as +02:00");
+                     "give a name such as Europe/Berlin, or an offset such as +02:00");
   }
   look_up(0);
+}
+
+std::optional<TimeZone> TimeZone::named(const std::string& name) {
+  TimeZone zone;
+  zone.zone_ = zone_named(name);
+  if (zone.zone_ == nullptr) return std::nullopt;
+  zone.look_up(0);
+  return zone;
+}
+
+std::optional<std::int64_t> TimeZone::to_utc(std::int64_t local_us,
+                                             std::string_view abbreviation) const {
+  if (!has_rules()) return std::nullopt;
+  const std::int64_t local_s = floor_divide(local_us, second_us);
+  const auto readings = rules_of(zone_).At(absl::CivilSecond() + local_s);
+  for (const absl::Time reading : {readings.pre, readings.post}) {
+    const auto there = rules_of(zone_).At(reading);
+    if (lower_case(there.zone_abbr) == lower_case(abbreviation)) {
+      return local_us - (there.offset * second_us);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Setback> TimeZone::find_setback(std::int64_t utc_us) const {
+  if (!has_rules()) return std::nullopt;
+  if (utc_us < from_us_ || utc_us >= until_us_) look_up(utc_us);
+  const bool has_passed = utc_us - nearby_us < from_us_;
+  if (!has_passed && utc_us + nearby_us < until_us_) return std::nullopt;
+  const std::int64_t at_us = has_passed ? from_us_ : until_us_;
+  const auto offset_s = [this](std::int64_t time_us) {
+    return rules_of(zone_).At(absl::FromUnixMicros(time_us)).offset;
+  };
+  const std::int64_t length_us = (offset_s(at_us - second_us) - offset_s(at_us)) * second_us;
+  return length_us > 0 ? std::optional(Setback{at_us, length_us}) : std::nullopt;
 }
 
 void TimeZone::look_up(std::int64_t utc_us) const {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace geoshard {
 
@@ -33,11 +35,29 @@ std::int64_t time_of(const CivilTime& civil);
 void append_time(std::string& out, std::int64_t time_us);
 std::string format_time(std::int64_t time_us);
 
+/// Clocks go back at an instant, so the clock times of the span before it occur again.
+struct Setback {
+  std::int64_t at_us = 0;
+  std::int64_t length_us = 0;
+
+  bool will_repeat(std::int64_t utc_us) const {
+    return at_us - length_us <= utc_us && utc_us < at_us;
+  }
+};
+
 /// UTC (also for an empty name), an offset such as +02:00, or a name of the tz database.
 /// Remembers its latest look-up, so times that are close together cost little.
 class TimeZone {
  public:
   explicit TimeZone(const std::string& name = {});
+
+  /// Nothing unless it is a name of the tz database.
+  static std::optional<TimeZone> named(const std::string& name);
+
+  bool has_rules() const { return zone_ != nullptr; }
+  bool operator==(const TimeZone& other) const {
+    return zone_ == other.zone_ && (has_rules() || offset_us_ == other.offset_us_);
+  }
 
   /// The clock time there, counted as if it were UTC.
   std::int64_t to_local(std::int64_t utc_us) const {
@@ -50,7 +70,19 @@ class TimeZone {
     return zone_ == nullptr ? local_us - offset_us_ : to_utc_by_rules(local_us);
   }
 
+  /// Nothing unless the zone goes by that abbreviation, such as CEST, at that clock time.
+  std::optional<std::int64_t> to_utc(std::int64_t local_us, std::string_view abbreviation) const;
+
+  /// The setback within a few hours of the instant, if there is one.
+  std::optional<Setback> setback_near(std::int64_t utc_us) const {
+    if (utc_us - nearby_us >= from_us_ && utc_us + nearby_us < until_us_) return std::nullopt;
+    return find_setback(utc_us);
+  }
+
  private:
+  static constexpr std::int64_t nearby_us = 4 * hour_us;
+
+  std::optional<Setback> find_setback(std::int64_t utc_us) const;
   void look_up(std::int64_t utc_us) const;
   std::int64_t to_utc_by_rules(std::int64_t local_us) const;
 

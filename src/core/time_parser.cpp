@@ -27,6 +27,7 @@ class Cursor {
   explicit Cursor(std::string_view text) : rest_(text) {}
 
   bool done() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
   char peek() const { return done() ? '\0' : rest_[0]; }
 
   bool skip_one_of(std::string_view characters) {
@@ -122,29 +123,31 @@ bool read_clock(Cursor& text, CivilTime& civil) {
          civil.minute < 60 && civil.second >= 0 && civil.second <= 60;
 }
 
-/// Reads AM or PM, and then a zone, where they are present.
-bool read_suffixes(Cursor& text, CivilTime& civil, std::optional<std::int64_t>& offset_us) {
+/// Reads AM or PM where it is present.
+bool read_half_of_day(Cursor& text, CivilTime& civil) {
   text.skip_all_of(" ");
-  std::string word = text.word();
-  if (word == "am" || word == "pm") {
-    if (civil.hour < 1 || civil.hour > 12) return false;
-    civil.hour = (civil.hour % 12) + (word == "pm" ? 12 : 0);
-    text.skip_all_of(" ");
-    word = text.word();
-  }
-  if (word == "z" || word == "utc" || word == "gmt") {
-    offset_us = 0;
-  } else if (!word.empty()) {
-    return false;
-  }
+  Cursor ahead = text;
+  const std::string word = ahead.word();
+  if (word != "am" && word != "pm") return true;
+  if (civil.hour < 1 || civil.hour > 12) return false;
+  civil.hour = (civil.hour % 12) + (word == "pm" ? 12 : 0);
+  text = ahead;
+  text.skip_all_of(" ");
+  return true;
+}
+
+/// Of Z, UTC, GMT+2, -03:30 and the like.
+std::optional<std::int64_t> offset_of(std::string_view zone) {
+  Cursor text(zone);
+  const std::string word = text.word();
+  if (!word.empty() && word != "z" && word != "utc" && word != "gmt") return std::nullopt;
+  if (text.done()) return 0;
   const int sign = text.peek() == '-' ? -1 : 1;
-  if (text.skip_one_of("+-")) {
-    const int hours = text.number(1, 2);
-    const int minutes = text.skip_one_of(":") || !text.done() ? text.number(2, 2) : 0;
-    if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59) return false;
-    offset_us = sign * ((hours * hour_us) + (minutes * minute_us));
-  }
-  return text.done();
+  if (!text.skip_one_of("+-")) return std::nullopt;
+  const int hours = text.number(1, 2);
+  const int minutes = text.skip_one_of(":") || !text.done() ? text.number(2, 2) : 0;
+  if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59 || !text.done()) return std::nullopt;
+  return sign * ((hours * hour_us) + (minutes * minute_us));
 }
 
 /// The seconds of "hh:mm:ss", or -1; all eight bytes at once.
@@ -175,8 +178,9 @@ bool looks_like_day_number(const std::string& value) {
          value.size() - mark > 4;
 }
 
-std::size_t count_readable(std::span<const std::string> values, const std::string& format) {
-  const TimeParser parser(format);
+std::size_t count_readable(std::span<const std::string> values, const std::string& format,
+                           const TimeZone& zone) {
+  const TimeParser parser(format, zone);
   return std::ranges::count_if(
       values, [&](const std::string& value) { return parser.parse(value).has_value(); });
 }
@@ -248,12 +252,16 @@ void TimeParser::parse_usual(std::span<const std::string_view> texts,
 }
 
 std::optional<std::int64_t> TimeParser::parse(std::string_view text) const {
-  if (const std::int64_t time_us = parse_usual(text); time_us != unusual) return time_us;
+  if (const std::int64_t time_us = parse_usual(text); time_us != unusual) {
+    clock_ = text.back() == 'Z' ? Clock::none : Clock::own;
+    return time_us;
+  }
   text = trim(text);
+  clock_ = Clock::none;
   if (kind_ == Kind::epoch) return parse_epoch(text);
   if (kind_ == Kind::spreadsheet) {
     const auto local_us = time_of_day_number(text);
-    return local_us ? std::optional(zone_.to_utc(*local_us)) : std::nullopt;
+    return local_us ? in_stated_zone(*local_us, {}) : std::nullopt;
   }
   return kind_ == Kind::pattern ? parse_pattern(text) : parse_calendar(text);
 }
@@ -267,12 +275,31 @@ std::optional<std::int64_t> TimeParser::parse_calendar(std::string_view text) co
   if (is_letter(cursor.peek())) order = "mdy";
   if (!read_date(cursor, order, civil)) return std::nullopt;
 
-  std::optional<std::int64_t> offset_us;
   cursor.skip_all_of("Tt _,");
-  if (!cursor.done() && !(read_clock(cursor, civil) && read_suffixes(cursor, civil, offset_us))) {
+  if (!cursor.done() && !(read_clock(cursor, civil) && read_half_of_day(cursor, civil))) {
     return std::nullopt;
   }
-  return offset_us ? time_of(civil) - *offset_us : zone_.to_utc(time_of(civil));
+  return in_stated_zone(time_of(civil), cursor.rest());
+}
+
+/// An abbreviation counts only where it is the parser's own zone's, since CST or IST may be any of
+/// several.
+std::optional<std::int64_t> TimeParser::in_stated_zone(std::int64_t local_us,
+                                                       std::string_view zone) const {
+  if (zone.empty()) {
+    clock_ = Clock::own;
+    return zone_.to_utc(local_us);
+  }
+  if (const auto offset_us = offset_of(zone)) return local_us - *offset_us;
+  if (zone.find('/') == std::string_view::npos) return zone_.to_utc(local_us, zone);
+  if (zone != zone_name_) {
+    const std::optional<TimeZone> named = TimeZone::named(std::string(zone));
+    if (!named) return std::nullopt;
+    named_zone_ = *named;
+    zone_name_ = zone;
+  }
+  clock_ = Clock::named;
+  return named_zone_.to_utc(local_us);
 }
 
 std::optional<std::int64_t> TimeParser::parse_epoch(std::string_view text) const {
@@ -306,16 +333,16 @@ std::optional<std::int64_t> TimeParser::parse_pattern(std::string_view text) con
   if (stream.fail() || stream.peek() != std::istringstream::traits_type::eof()) return std::nullopt;
   const std::int64_t local_us = local.time_since_epoch().count();
   if (local_us < earliest_us || local_us >= latest_us) return std::nullopt;
-  if (offset == std::chrono::minutes::min()) return zone_.to_utc(local_us);
+  if (offset == std::chrono::minutes::min()) return in_stated_zone(local_us, abbreviation);
   return local_us - (offset.count() * minute_us);
 }
 
-std::string detect_time_format(std::span<const std::string> values) {
+std::string detect_time_format(std::span<const std::string> values, const TimeZone& zone) {
   std::string epoch = epoch_format(values);
-  const std::size_t as_epoch = count_readable(values, epoch);
-  const std::size_t as_iso = count_readable(values, "iso");
-  const std::size_t as_day_first = count_readable(values, "day-first");
-  const std::size_t as_month_first = count_readable(values, "month-first");
+  const std::size_t as_epoch = count_readable(values, epoch, zone);
+  const std::size_t as_iso = count_readable(values, "iso", zone);
+  const std::size_t as_day_first = count_readable(values, "day-first", zone);
+  const std::size_t as_month_first = count_readable(values, "month-first", zone);
   const std::size_t most = std::max({as_epoch, as_iso, as_day_first, as_month_first});
   if (as_iso == most) {
     // Twelve digits such as 202006300800 are a date, unless they are no date of our era.
@@ -335,7 +362,7 @@ std::string detect_time_format(std::span<const std::string> values) {
   }
   if (as_day_first != as_month_first) return as_day_first == most ? "day-first" : "month-first";
 
-  const TimeParser day_first("day-first");
+  const TimeParser day_first("day-first", zone);
   const auto example = std::ranges::find_if(values, [&](const std::string& value) {
     return day_first.parse(value) && is_digit(trim(value)[0]);
   });

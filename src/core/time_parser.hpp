@@ -24,15 +24,23 @@ class TimeParser {
   static constexpr std::int64_t unusual = INT64_MIN;
 
   const std::string& format() const { return format_; }
+  const TimeZone& zone() const { return zone_; }
+
+  /// The zone in which the latest `parse` took its text as clock time; null if that was an instant.
+  const TimeZone* latest_clock() const {
+    return clock_ == Clock::own ? &zone_ : clock_ == Clock::named ? &named_zone_ : nullptr;
+  }
 
  private:
   enum class Kind : std::uint8_t { iso, day_first, month_first, epoch, spreadsheet, pattern };
+  enum class Clock : std::uint8_t { none, own, named };
 
   std::int64_t parse_usual(std::string_view text) const;
   bool move_to_date(std::string_view date) const;
   std::optional<std::int64_t> parse_calendar(std::string_view text) const;
   std::optional<std::int64_t> parse_epoch(std::string_view text) const;
   std::optional<std::int64_t> parse_pattern(std::string_view text) const;
+  std::optional<std::int64_t> in_stated_zone(std::int64_t local_us, std::string_view zone) const;
 
   std::string format_;
   TimeZone zone_;
@@ -42,9 +50,14 @@ class TimeParser {
   // Neighbouring rows mostly share their date.
   mutable std::string latest_date_ = "1970-01-01";
   mutable std::int64_t latest_date_us_ = 0;
+
+  mutable Clock clock_ = Clock::none;
+  mutable std::string zone_name_;  // The latest that a text has stated.
+  mutable TimeZone named_zone_;
 };
 
 /// The format of these values of one column. Throws if day and month cannot be told apart.
-std::string detect_time_format(std::span<const std::string> values);
+std::string detect_time_format(std::span<const std::string> values,
+                               const TimeZone& zone = TimeZone());
 
 }  // namespace geoshard

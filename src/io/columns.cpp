@@ -110,22 +110,25 @@ std::vector<std::string> sample_values(const TableSchema& schema, std::size_t co
   return values;
 }
 
-TimeParser time_parser_for(const TableSchema& schema, std::span<const std::size_t> columns,
-                           const InputOptions& options) {
-  const TimeZone zone(options.timezone);
-  if (!options.time_format.empty()) return TimeParser(options.time_format, zone);
-  if (options.layout == "esri") return TimeParser("%y%m%d %H%M%S", zone);
-  std::vector<std::string> values;
-  for (const auto& row : schema.sample) {
-    if (states_nothing(row[columns.front()]) || states_nothing(row[columns.back()])) continue;
-    values.emplace_back(trim(row[columns[0]]));
-    if (columns.size() > 1) values.back().append(" ").append(trim(row[columns[1]]));
+std::vector<std::string> words_of(std::string_view name) {
+  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+  const auto is_upper = [](char c) { return c >= 'A' && c <= 'Z'; };
+  std::vector<std::string> words;
+  char before = ' ';
+  for (const char c : name) {
+    if (is_lower(c) || is_upper(c)) {
+      if (!is_upper(before) && !(is_lower(before) && is_lower(c))) words.emplace_back();
+      words.back() += lower_case({&c, 1});
+    }
+    before = c;
   }
-  try {
-    return TimeParser(detect_time_format(values), zone);
-  } catch (const Error& error) {
-    throw Error(schema.path + ": " + error.what(), error.hint());
-  }
+  return words;
+}
+
+bool is_of_movebank(const TableSchema& schema) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"locationlong", "individuallocalidentifier", "taglocalidentifier"});
+  return !columns_like(schema, names).empty();
 }
 
 void append_id_part(std::string& id, std::size_t part, std::string_view text) {
@@ -146,7 +149,10 @@ std::optional<CoordinateColumns> find_coordinate_columns(const TableSchema& sche
       coordinate_column(schema, options.lat, "--lat",
                         {"latitude", "lat", "locationlat", "decimallatitude", "latitudedeg",
                          "latdeg", "gpslatitude", "gpslat", "pointy", "y", "northing"});
-  if (lon && lat && *lon != *lat) return CoordinateColumns{*lon, *lat};
+  if (lon && lat && *lon != *lat) {
+    const auto [lon_side, lat_side] = Hemisphere::find(schema, *lon, *lat);
+    return CoordinateColumns{*lon, *lat, lon_side, lat_side};
+  }
   if (options.lon.empty() && options.lat.empty()) return std::nullopt;
   throw Error(schema.path + ": cannot tell both coordinate columns",
               "give --lon and --lat; " + list_columns(schema));

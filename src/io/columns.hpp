@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/time_parser.hpp"
+#include "io/hemisphere.hpp"
 #include "io/table_file.hpp"
 
 namespace geoshard {
@@ -27,8 +28,22 @@ std::vector<std::size_t> columns_like(const TableSchema& schema,
 /// The column's values in the sample, without those that state nothing.
 std::vector<std::string> sample_values(const TableSchema& schema, std::size_t column);
 
-/// A parser for one time column, or a date and a time of day joined by a space. It follows
-/// `--time-format` and `--timezone`, and otherwise the sample.
+/// The words of a column's name in lower case: "gpsTime (UTC)" has gps, time and utc.
+std::vector<std::string> words_of(std::string_view name);
+
+/// Whether it has the columns of a Movebank export.
+bool is_of_movebank(const TableSchema& schema);
+
+/// The clock of times that state no offset: `--input-timezone`; else the zone that the format, a
+/// well-known layout or the columns' names state; else `--timezone`.
+TimeZone input_zone(const TableSchema& schema, std::span<const std::size_t> time_columns,
+                    const InputOptions& options);
+
+/// The same for input that is no table.
+TimeZone input_zone(const InputOptions& options);
+
+/// A parser for one time column, or for several as a TimeJoiner joins them. It follows
+/// `--time-format` and `input_zone`, and otherwise the sample.
 TimeParser time_parser_for(const TableSchema& schema, std::span<const std::size_t> columns,
                            const InputOptions& options);
 
@@ -38,6 +53,8 @@ void append_id_part(std::string& id, std::size_t part, std::string_view text);
 struct CoordinateColumns {
   std::size_t lon = 0;
   std::size_t lat = 0;
+  Hemisphere lon_side;
+  Hemisphere lat_side;
 };
 
 /// From `--lon` and `--lat`, or by their usual names.

@@ -7,7 +7,7 @@
 
 namespace geoshard {
 
-/// `--dedupe`: of the fixes with one id and time, keeps that with the least longitude and latitude.
+/// `--dedupe`: of the fixes with one id and time, keeps the westernmost, then the southernmost.
 class Deduplicator {
  public:
   /// Batches must have ids and times even if `request`, which shapes those handed on, has not.
@@ -20,8 +20,6 @@ class Deduplicator {
   void replay(FunctionRef<void(const PositionBatch&)> consume);
 
  private:
-  void unpack(Bytes record, PositionBatch& batch) const;
-
   Job& job_;
   const PositionRequest& request_;
   Sorter fixes_;

@@ -63,13 +63,14 @@ void report_extent(Job& job, const Box& box) {
 void inspect_positions(Job& job, const InputOptions& input, bool has_ids) {
   DistinctCounter ids(job);
   Ranges ranges;
-  read_positions(job, input, {.id = has_ids}, [&](const PositionBatch& batch) {
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      const Box place{batch.lon[i], batch.lat[i], batch.lon[i], batch.lat[i]};
-      ranges = Ranges::merged(ranges, {place, batch.times_us[i], batch.times_us[i]});
-      if (has_ids) ids.add(batch.ids[i]);
-    }
-  });
+  read_positions(job, input, {.id = has_ids, .takes_any_id = true},
+                 [&](const PositionBatch& batch) {
+                   for (std::size_t i = 0; i < batch.size(); ++i) {
+                     const Box place{batch.lon[i], batch.lat[i], batch.lon[i], batch.lat[i]};
+                     ranges = Ranges::merged(ranges, {place, batch.times_us[i], batch.times_us[i]});
+                     if (has_ids) ids.add(batch.ids[i]);
+                   }
+                 });
   if (has_ids) ids.report("distinct_ids");
   ranges = job.comm().all_reduce(ranges, Ranges::merged);
   report_extent(job, ranges.extent);

@@ -17,7 +17,7 @@ using Wide = __int128;
 struct Meaning {
   enum class Kind : std::uint8_t { plain, unsigned_integer, decimal, date, clock, instant, uuid };
 
-  explicit Meaning(const parquet::ColumnDescriptor& column) {
+  Meaning(const parquet::ColumnDescriptor& column, bool int96_in_utc) {
     const parquet::LogicalType& type = *column.logical_type();
     if (type.is_timestamp()) {
       const auto& timestamp = static_cast<const parquet::TimestampLogicalType&>(type);
@@ -26,6 +26,7 @@ struct Meaning {
       in_utc = timestamp.is_adjusted_to_utc();
     } else if (column.physical_type() == parquet::Type::INT96) {
       kind = Kind::instant;
+      in_utc = int96_in_utc;
     } else if (type.is_time()) {
       kind = Kind::clock;
       unit = static_cast<const parquet::TimeLogicalType&>(type).time_unit();
@@ -97,11 +98,11 @@ class TypedColumn : public ParquetColumn {
   using Stored = typename Physical::c_type;
 
  public:
-  TypedColumn(std::shared_ptr<parquet::ColumnReader> reader, Wish wish, const TimeZone& zone)
+  TypedColumn(std::shared_ptr<parquet::ColumnReader> reader, Wish wish, const ParquetClock& clock)
       : reader_(std::static_pointer_cast<parquet::TypedColumnReader<Physical>>(std::move(reader))),
-        meaning_(*reader_->descr()),
+        meaning_(*reader_->descr(), clock.int96_in_utc),
         wish_(wish),
-        zone_(zone) {}
+        zone_(clock.zone) {}
 
   void read(std::size_t rows, ColumnValues& values) override {
     values.text.clear();
@@ -210,9 +211,9 @@ class TypedColumn : public ParquetColumn {
 }  // namespace
 
 std::unique_ptr<ParquetColumn> ParquetColumn::open(std::shared_ptr<parquet::ColumnReader> reader,
-                                                   Wish wish, const TimeZone& zone) {
+                                                   Wish wish, const ParquetClock& clock) {
   const auto typed = [&]<class Physical>(Physical) -> std::unique_ptr<ParquetColumn> {
-    return std::make_unique<TypedColumn<Physical>>(std::move(reader), wish, zone);
+    return std::make_unique<TypedColumn<Physical>>(std::move(reader), wish, clock);
   };
   switch (reader->type()) {
     case parquet::Type::BOOLEAN:

@@ -12,12 +12,19 @@ class ColumnReader;
 
 namespace geoshard {
 
+/// How to read typed times that state no offset.
+struct ParquetClock {
+  ParquetClock(const TimeZone& of_input) : zone(of_input) {}
+
+  TimeZone zone;
+  bool int96_in_utc = true;  ///< That type has no way to say whether it is.
+};
+
 /// Decodes one column of a row group, page by page. The column is in no list.
 class ParquetColumn {
  public:
-  /// Typed times that state no offset are clock time in `zone`.
   static std::unique_ptr<ParquetColumn> open(std::shared_ptr<parquet::ColumnReader> reader,
-                                             ColumnRequest::Wish wish, const TimeZone& zone);
+                                             ColumnRequest::Wish wish, const ParquetClock& clock);
 
   virtual ~ParquetColumn() = default;
 

@@ -6,6 +6,7 @@
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
+#include "io/time_columns.hpp"
 
 namespace geoshard {
 namespace {
@@ -39,12 +40,13 @@ constexpr auto id_names = std::to_array<std::string_view>({"vehicleid",
                                                            "trajectoryid",
                                                            "id",
                                                            "objectid"});
-constexpr auto time_names = std::to_array<std::string_view>(
-    {"basedatetime", "timestamp", "timestamputc", "datetime", "datetimeutc", "recordedat",
-     "recordedattime", "gpstime", "fixtime", "trackedat", "timestampms", "utctime", "timeutc",
-     "time", "unixtime", "epoch", "ts", "t"});
-constexpr auto date_names =
-    std::to_array<std::string_view>({"date", "dateutc", "utcdate", "gpsdate", "day"});
+// These may also be a mere attribute, so they yield to any of the above that names an object.
+constexpr auto weak_id_names = std::to_array<std::string_view>(
+    {"user",   "username", "individual", "animal",        "birdid",      "bird",      "tagid",
+     "tag",    "personid", "person",     "participantid", "participant", "subjectid", "subject",
+     "vessel", "ship",     "boat",       "taxi",          "bus",         "truck",     "car",
+     "unit",   "tracker",  "plate",      "registration",  "callsign",    "driver"});
+constexpr auto bare_id_names = std::to_array<std::string_view>({"id", "objectid"});
 constexpr auto trajectory_names = std::to_array<std::string_view>({"trajid", "trajectoryid"});
 
 template <class Test>
@@ -87,29 +89,51 @@ std::vector<std::size_t> columns_named(const TableSchema& schema,
   return columns;
 }
 
+bool repeats_in_sample(const TableSchema& schema, std::size_t column) {
+  std::vector<std::string> values = sample_values(schema, column);
+  std::ranges::sort(values);
+  return std::ranges::adjacent_find(values) != values.end();
+}
+
+bool has_bare_name(const TableSchema& schema, std::size_t column) {
+  return std::ranges::count(columns_like(schema, bare_id_names), column) > 0;
+}
+
+/// Best first. A bare `id` that never repeats is the row's, if another column can be the object's.
+std::vector<std::size_t> id_candidates(const TableSchema& schema) {
+  std::vector<std::size_t> found = columns_like(schema, id_names);
+  if (!found.empty() && !has_bare_name(schema, found[0])) return found;
+  for (const std::size_t column : columns_like(schema, weak_id_names)) {
+    if (std::ranges::count(found, column) == 0 && repeats_in_sample(schema, column)) {
+      found.push_back(column);
+    }
+  }
+  std::ranges::stable_partition(
+      found, [&](std::size_t column) { return repeats_in_sample(schema, column); });
+  return found;
+}
+
 }  // namespace
 
-std::vector<std::size_t> find_time_columns(const TableSchema& schema, const InputOptions& input) {
-  if (input.time.size() > 2)
-    throw UsageError("--time takes one column, or a date and a time of day");
-  if (!input.time.empty()) return columns_named(schema, input.time, "--time");
-  if (has_numbered_layout(schema)) return {schema.columns.size() - 3};
-  const std::vector<std::size_t> times = columns_like(schema, time_names);
-  const std::vector<std::size_t> dates = columns_like(schema, date_names);
-  if (times.empty()) return dates.empty() ? dates : std::vector{dates[0]};
-  const auto is_time_of_day = [](const std::string& text) {
-    return TimeParser().parse("2000-01-01 " + text) || (parse_integer(text) && text.size() <= 6);
-  };
-  if (!dates.empty() && mostly(schema, times[0], is_time_of_day)) return {dates[0], times[0]};
-  return {times[0]};
+bool may_number_rows(const TableSchema& schema, const PositionColumns& columns) {
+  constexpr std::size_t least_rows = 5;
+  const std::size_t used = 1 + columns.time.size() + (columns.coordinates ? 2 : 1);
+  return columns.id.size() == 1 && has_bare_name(schema, columns.id[0]) &&
+         schema.sample.size() >= least_rows && schema.columns.size() > used;
+}
+
+std::vector<std::size_t> position_time_columns(const TableSchema& schema,
+                                               const InputOptions& input) {
+  if (input.time.empty() && has_numbered_layout(schema)) return {schema.columns.size() - 3};
+  return find_time_columns(schema, input);
 }
 
 PositionColumns find_position_columns(const TableSchema& schema, const InputOptions& input) {
   refuse_unannounced_esri_layout(schema, input);
   const bool is_numbered = has_numbered_layout(schema);
   const std::size_t width = schema.columns.size();
-  PositionColumns found{.other_ids = columns_like(schema, id_names),
-                        .time = find_time_columns(schema, input)};
+  PositionColumns found{.other_ids = id_candidates(schema),
+                        .time = position_time_columns(schema, input)};
 
   if (!input.id.empty()) {
     if (input.id[0] != id_of_file) found.id = columns_named(schema, input.id, "--id");
@@ -148,8 +172,9 @@ std::string describe(const PositionColumns& columns, const TableSchema& schema) 
   if (columns.trajectory) add("trajectory", {*columns.trajectory});
   add("time", columns.time);
   if (columns.coordinates) {
-    add("lon", {columns.coordinates->lon});
-    add("lat", {columns.coordinates->lat});
+    const auto& [lon, lat, lon_side, lat_side] = *columns.coordinates;
+    add("lon", lon_side.column ? std::vector{lon, *lon_side.column} : std::vector{lon});
+    add("lat", lat_side.column ? std::vector{lat, *lat_side.column} : std::vector{lat});
   }
   if (columns.geometry) add("geometry", {*columns.geometry});
   return text;

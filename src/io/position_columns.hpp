@@ -24,8 +24,12 @@ struct PositionColumns {
 /// Follows the flags, and otherwise the usual names and the headerless layouts.
 PositionColumns find_position_columns(const TableSchema& schema, const InputOptions& input);
 
-/// One column, or a date and a time of day.
-std::vector<std::size_t> find_time_columns(const TableSchema& schema, const InputOptions& input);
+/// Only the time's of those; see `find_time_columns`.
+std::vector<std::size_t> position_time_columns(const TableSchema& schema,
+                                               const InputOptions& input);
+
+/// Whether the id has a name that also serves for row numbers, and another column could be meant.
+bool may_number_rows(const TableSchema& schema, const PositionColumns& columns);
 
 /// "id 'MMSI', time 'BaseDateTime', lon 'LON', lat 'LAT'".
 std::string describe(const PositionColumns& columns, const TableSchema& schema);

@@ -2,37 +2,32 @@
 
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "geometry/crs.hpp"
-#include "io/geometry_field.hpp"
 #include "io/position_columns.hpp"
+#include "io/position_places.hpp"
 #include "io/positions.hpp"
 #include "io/read_table.hpp"
+#include "io/repeated_hours.hpp"
+#include "io/time_columns.hpp"
 
 namespace geoshard {
-
-/// The rows that are left out without being bad.
-struct SkippedPositions {
-  std::uint64_t no_position = 0;
-  std::uint64_t no_time = 0;
-  std::uint64_t outside_bbox = 0;
-};
 
 /// Turns the rows of one file into checked positions.
 class PositionParser {
  public:
-  /// Throws if the file lacks a column that the request needs.
+  /// Throws if the file lacks a column that the request needs. Rows whose times a setback of the
+  /// clocks may concern go to `repeated_hours`, and not into the batches.
   PositionParser(const TableSchema& schema, const InputOptions& input,
-                 const PositionRequest& request, SkippedPositions& skipped);
+                 const PositionRequest& request, int rank, SkippedPositions& skipped,
+                 RepeatedHours& repeated_hours);
 
   const std::vector<ColumnRequest>& requests() const { return requests_; }
   const PositionColumns& columns() const { return columns_; }
   const std::string& time_format() const { return time_parser_.format(); }
-  const std::string& crs() const { return crs_; }
+  const std::string& crs() const { return places_.crs(); }
 
   /// The batch lasts until the next call.
   const PositionBatch& parse(const Rows& rows);
@@ -44,38 +39,37 @@ class PositionParser {
     std::size_t count = 0;
   };
 
-  void choose_columns(const TableSchema& schema, const InputOptions& input);
+  void choose_clock(const TableSchema& schema, const InputOptions& input);
   Slots add_requests(const std::vector<std::size_t>& columns, ColumnRequest::Wish wish);
   void resize(std::size_t size);
 
-  void convert_columns(const Rows& rows);
+  void convert_times(const Rows& rows);
 
   // Each of these fills in position `at` from a row; false means that the row has been dealt with.
   bool read_place(const Rows& rows, std::size_t row, std::size_t at);
   bool read_time(const Rows& rows, std::size_t row, std::size_t at);
   bool read_id(const Rows& rows, std::size_t row, std::size_t at);
   bool read_extras(const Rows& rows, std::size_t row, std::size_t at);
+  bool keeps_clock_time(const Rows& rows, std::size_t row, std::size_t at, const TimeZone* clock);
 
-  std::optional<Point> coordinates_of(const Rows& rows, std::size_t row);
-  std::optional<Point> point_of(const Rows& rows, std::size_t row);
-  std::optional<double> coordinate(const ColumnValues& column, std::size_t row) const;
-  bool is_in_range(const Rows& rows, std::size_t row, Point place);
-  std::optional<std::int64_t> time_of_two_columns(std::string_view date, std::string_view clock);
+  std::string_view id_of(const Rows& rows, std::size_t row);
+  std::optional<std::int64_t> time_of_esri(std::string_view date, std::string_view clock) const;
 
   const PositionRequest& request_;
   SkippedPositions& skipped_;
-  std::optional<Box> bbox_;
+  RepeatedHours& repeated_hours_;
   bool is_esri_;
   char decimal_mark_;
-  std::string file_id_;
+  std::string path_;
   PositionColumns columns_;
-  TimeParser time_parser_;
-  std::unique_ptr<Reprojection> to_wgs84_;
-  std::optional<GeometryField> geometry_field_;
-  std::string crs_;
-
   std::vector<ColumnRequest> requests_;
-  Slots place_;
+  PlaceReader places_;
+
+  TimeParser time_parser_;
+  TimeJoiner time_joiner_;
+  bool settles_repeated_hours_ = false;
+  bool are_typed_times_of_clock_ = false;
+
   Slots time_;
   Slots id_;
   Slots trajectory_;
@@ -84,10 +78,6 @@ class PositionParser {
 
   PositionBatch batch_;
   std::deque<std::string> composite_ids_;
-  std::string joined_time_;
 };
-
-/// Degrees from Esri's D.MMSSss.
-std::optional<double> parse_packed_degrees(std::string_view text);
 
 }  // namespace geoshard

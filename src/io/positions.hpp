@@ -28,7 +28,9 @@ struct PositionRequest {
 
   std::vector<std::string> text_columns;    ///< By name or number.
   std::vector<std::string> number_columns;  ///< Likewise; what is not a number is a bad row.
-  bool whole_rows = false;
+
+  /// Ids that turn out to number the rows are a warning and no error.
+  bool takes_any_id = false;
 };
 
 /// Checked positions, column by column; what was not requested is empty. The text lasts until the
@@ -41,7 +43,11 @@ struct PositionBatch {
   std::vector<std::string_view> trajectories;
   std::vector<std::vector<std::string_view>> texts;
   std::vector<std::vector<double>> numbers;  ///< NaN where the row states no value.
-  std::vector<std::string_view> whole_rows;
+  std::string_view path;  ///< Of the file that all of them came from; empty with `--dedupe`.
+
+  /// Fixes of one id and instant are in the order of the input if they are ordered by this, and
+  /// then as they were handed over. It is below twice the number of ranks.
+  std::uint32_t source = 0;
 
   std::size_t size() const { return lon.size(); }
 };

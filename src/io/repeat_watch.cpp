@@ -53,15 +53,16 @@ void RepeatWatch::add(const PositionBatch& batch) {
   }
 }
 
-void RepeatWatch::warn(Job& job, bool about_repeated_fixes) const {
-  const Sketch::Tally ids = ids_.global_tally(job.comm());
+bool RepeatWatch::no_id_repeats(const Comm& comm) const {
+  const Sketch::Tally ids = ids_.global_tally(comm);
+  const bool are_distinct = comm.any(ids.distinct > 1 && ids.occurrences == ids.distinct);
+  return !comm.any(an_id_repeats_) && are_distinct;
+}
+
+void RepeatWatch::warn_of_repeated_fixes(Job& job) const {
   const Sketch::Tally fixes = fixes_.global_tally(job.comm());
-  if (!job.comm().any(an_id_repeats_) && ids.distinct > 1 && ids.occurrences == ids.distinct) {
-    job.warn(
-        "no id occurs twice, so nothing moves; choose the column that names the object with --id");
-  }
   const std::uint64_t repeats = fixes.occurrences - fixes.distinct;
-  if (about_repeated_fixes && repeats * 100 > fixes.occurrences) {
+  if (repeats * 100 > fixes.occurrences) {
     job.warn(fmt::format(
         "{:.0f}% of a sample of the rows repeat an id and time; --dedupe keeps one of each",
         100.0 * static_cast<double>(repeats) / static_cast<double>(fixes.occurrences)));

@@ -13,8 +13,11 @@ class RepeatWatch {
  public:
   void add(const PositionBatch& batch);
 
+  /// Collective. Whether there are several ids and none of them occurs twice.
+  bool no_id_repeats(const Comm& comm) const;
+
   /// Collective.
-  void warn(Job& job, bool about_repeated_fixes) const;
+  void warn_of_repeated_fixes(Job& job) const;
 
  private:
   /// How often each of the least hashes occurs: a sample that keeps all copies of what it takes.

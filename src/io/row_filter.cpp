@@ -46,8 +46,9 @@ RowFilter::RowFilter(const std::string& condition, const TableSchema& schema,
   const std::string name = condition.substr(0, condition.find('='));
   const std::string wanted = condition.substr(name.size() + 1);
   std::vector<std::size_t> columns;
-  if (lower_case(name) == "time") columns = find_time_columns(schema, input);
+  if (lower_case(name) == "time") columns = position_time_columns(schema, input);
   if (columns.empty()) columns = {column_named(schema, name, "--where")};
+  joiner_ = TimeJoiner(schema, columns);
   for (const std::size_t column : columns) {
     requests_.push_back(requests.size());
     requests.push_back({column});
@@ -83,9 +84,8 @@ RowFilter::RowFilter(const std::string& condition, const TableSchema& schema,
 }
 
 std::string_view RowFilter::field(const RowBatch& batch, std::size_t row) const {
-  const std::string_view first = trim(batch.columns[requests_[0]].text[row]);
-  if (requests_.size() == 1) return first;
-  return joined_.assign(first).append(" ").append(trim(batch.columns[requests_[1]].text[row]));
+  const auto text = [&](std::size_t i) { return batch.columns[requests_[i]].text[row]; };
+  return requests_.size() == 1 ? trim(text(0)) : joiner_.join(text).value_or("");
 }
 
 bool RowFilter::is_listed(std::string_view text) const {

@@ -6,6 +6,7 @@
 
 #include "core/time_parser.hpp"
 #include "io/table_file.hpp"
+#include "io/time_columns.hpp"
 
 namespace geoshard {
 
@@ -29,13 +30,13 @@ class RowFilter {
   bool is_listed(std::string_view text) const;
 
   std::string condition_;
-  std::vector<std::size_t> requests_;  // Two for a date and a time of day.
+  std::vector<std::size_t> requests_;  // Several for a time in parts.
   char decimal_mark_;
   std::vector<std::string> values_;  // Sorted, or a range's two ends.
   std::optional<std::pair<double, double>> number_range_;
   std::optional<TimeParser> time_parser_;
   std::pair<std::int64_t, std::int64_t> time_range_us_;
-  mutable std::string joined_;
+  mutable TimeJoiner joiner_;
 };
 
 }  // namespace geoshard

@@ -8,22 +8,19 @@
 
 namespace geoshard::trips {
 
-/// The text that travels with a fix: its whole row, which orders fixes that tie, then the columns
-/// that an output copies. Each column is followed by its length, so they are read from the end.
+/// The columns that an output copies from a fix. Each is followed by its length, so they are read
+/// from the end.
 class CarriedText {
  public:
   /// Lasts until the next call; empty if the batch has no text columns.
   Bytes of(const PositionBatch& batch, std::size_t row) {
     if (batch.texts.empty()) return {};
-    const Bytes whole = batch.whole_rows.empty() ? Bytes() : batch.whole_rows[row];
-    std::size_t size = whole.size() + 1;
+    std::size_t size = 0;
     for (const auto& column : batch.texts) size += column[row].size() + sizeof(Length);
     if (buffer_.size() < size) buffer_.resize(size);
 
     char* to = buffer_.data();
     const auto append = [&to](Bytes bytes) { to += bytes.copy(to, bytes.size()); };
-    append(whole);
-    *to++ = '\0';  // A row sorts before a longer one that starts like it.
     for (const auto& column : batch.texts) {
       append(column[row]);
       append(bytes_of(static_cast<Length>(column[row].size())));

@@ -10,7 +10,6 @@
 namespace geoshard::trips {
 namespace {
 
-constexpr double longest_s = 1e10;
 constexpr double farthest_m = 2e7;
 
 void require_range(const char* flag, std::optional<double> value, double least, double greatest,

@@ -4,6 +4,9 @@
 
 namespace geoshard::trips {
 
+/// Of any duration that an option takes.
+constexpr double longest_s = 1e10;
+
 /// Throws a UsageError for a value out of range, or for options that do not go together.
 void check_options(const TripsOptions& options);
 

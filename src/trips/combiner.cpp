@@ -8,15 +8,19 @@ namespace geoshard::trips {
 namespace {
 
 constexpr std::uint64_t most_memory_bytes = 1 << 30;  // Keeps within the numbers of an IdTable.
-constexpr std::size_t rows_per_order_check = 4096;
+constexpr std::size_t steps_in_trial = 4096;
 
 }  // namespace
 
-Combiner::Combiner(RunRule rule, bool has_text, std::uint64_t memory_bytes, Sink sink)
+Combiner::Combiner(RunRule rule, SpikeRule spikes, bool may_merge, bool has_text,
+                   std::uint64_t memory_bytes, Sink sink)
     : rule_(rule),
+      spikes_(spikes),
+      mode_(may_merge ? Mode::trial : Mode::singly),
       has_text_(has_text),
       memory_bytes_(std::min(memory_bytes, most_memory_bytes)),
       sink_(std::move(sink)) {
+  if (!may_merge) return;
   // Untouched pages cost nothing, whereas growing would hold the old and the new array at once.
   const std::size_t entry_bytes = sizeof(IdKey) + sizeof(Open) + (has_text ? sizeof(EndTexts) : 0);
   const std::size_t most = (memory_bytes_ / entry_bytes) + step_rows;
@@ -26,20 +30,30 @@ Combiner::Combiner(RunRule rule, bool has_text, std::uint64_t memory_bytes, Sink
 }
 
 void Combiner::add(const PositionBatch& batch) {
+  if (batch.source != source_) flush();
+  source_ = batch.source;
   for (std::size_t begin = 0; begin < batch.size(); begin += step_rows) {
     const std::size_t count = std::min(step_rows, batch.size() - begin);
-    if (is_full()) flush();
-    if (has_text_) {
-      add_step<true>(batch, begin, count);
-    } else {
-      add_step<false>(batch, begin, count);
+    if (mode_ != Mode::singly && is_full()) flush();
+    if (mode_ == Mode::merging) {
+      has_text_ ? add_step<true>(batch, begin, count) : add_step<false>(batch, begin, count);
+      continue;
     }
-    if (!uses_time_slots_) watch_order(count);
+    Piece piece{.source = source_};
+    for (std::size_t row = begin; row < begin + count; ++row) {
+      piece.id = batch.ids[row];
+      piece.first = piece.last = fix_at(batch, row);
+      piece.first_text = piece.last_text = carried_.of(batch, row);
+      sink_(piece);
+    }
+    if (mode_ == Mode::trial) try_order(batch, begin, count);
   }
 }
 
 void Combiner::flush() {
-  for (std::uint32_t number = 0; number < open_.size(); ++number) emit(number);
+  for (std::uint32_t number = 0; mode_ == Mode::merging && number < open_.size(); ++number) {
+    emit(number);
+  }
   open_.clear();
   first_places_.clear();
   texts_.clear();
@@ -56,9 +70,7 @@ void Combiner::add_step(const PositionBatch& batch, std::size_t begin, std::size
   const std::span ids = std::span(batch.ids).subspan(begin);
   for (std::size_t i = 0; i < count + (2 * ahead); ++i) {
     if (i < count) {
-      const std::int64_t slot =
-          uses_time_slots_ ? floor_divide(batch.times_us[begin + i], rule_.gap_us) : 0;
-      keys[i].assign(ids[i], static_cast<std::uint32_t>(slot));
+      keys[i].assign(ids[i]);
       open_.prefetch_index(keys[i]);
     }
     if (const std::size_t row = i - ahead; row < count) {
@@ -76,29 +88,39 @@ void Combiner::add_step(const PositionBatch& batch, std::size_t begin, std::size
   }
 }
 
+[[gnu::always_inline]] inline bool Combiner::leads_to(const Fix& from, const Fix& to) const {
+  return rule_.continues(from.time_us, to.time_us) &&
+         spikes_.step(from, to) == SpikeRule::Step::likely;
+}
+
 template <bool has_text>
 [[gnu::always_inline]] inline void Combiner::absorb(std::uint32_t number, const Fix& fix,
                                                     Bytes text) {
   Open& open = open_[number];
+  bool is_first = true;
+  bool is_last = true;
   if (open.fixes == 0) {
     first_places_.emplace_back();
     if (has_text) texts_.emplace_back();
-  } else if (open.first_time_us - fix.time_us > rule_.gap_us ||
-             !rule_.continues(open.last.time_us, fix.time_us) || open.fixes == UINT32_MAX) {
-    if (fix.time_us < open.first_time_us) ++steps_back_;
-    emit(number);
-    open.fixes = 0;
+  } else {
+    is_first = fix.time_us < open.first_time_us;
+    is_last = fix.time_us >= open.last.time_us;
+    const bool joins = is_last
+                           ? leads_to(open.last, fix) && (open.fixes > 1 || fix != open.last)
+                           : is_first && leads_to(fix, {open.first_time_us, first_places_[number]});
+    if (!joins || open.fixes == UINT32_MAX) [[unlikely]] {
+      emit(number);
+      open.fixes = 0;
+      is_first = is_last = true;
+    }
   }
 
-  const bool is_new = open.fixes++ == 0;
-  if (is_new || comes_before(open.last, has_text ? texts_[number].last : Bytes(), fix, text)) {
+  ++open.fixes;
+  if (is_last) {
     open.last = fix;
     if (has_text) store(texts_[number].last, text);
   }
-  if (is_new || fix.time_us < open.first_time_us ||
-      (fix.time_us == open.first_time_us &&
-       comes_before(fix, text, {fix.time_us, first_places_[number]},
-                    has_text ? texts_[number].first : Bytes()))) {
+  if (is_first) {
     open.first_time_us = fix.time_us;
     first_places_[number] = fix.place;
     if (has_text) store(texts_[number].first, text);
@@ -117,6 +139,7 @@ void Combiner::emit(std::uint32_t number) {
   const Open& open = open_[number];
   Piece piece{
       open_.id_of(number), open.fixes, {open.first_time_us, first_places_[number]}, open.last};
+  piece.source = source_;
   if (has_text_) {
     piece.first_text = texts_[number].first;
     piece.last_text = texts_[number].last;
@@ -124,15 +147,28 @@ void Combiner::emit(std::uint32_t number) {
   sink_(piece);
 }
 
-void Combiner::watch_order(std::size_t rows) {
-  watched_rows_ += rows;
-  if (watched_rows_ < rows_per_order_check) return;
-  if (steps_back_ > watched_rows_ / 16) {
-    flush();
-    uses_time_slots_ = true;
+/// Follows the times of the pieces that merging would make.
+void Combiner::try_order(const PositionBatch& batch, std::size_t begin, std::size_t count) {
+  bool is_interleaved = false;
+  for (std::size_t row = begin; row < begin + count; ++row) {
+    IdKey key;
+    key.assign(batch.ids[row]);
+    Open& open = open_[open_.number_of(batch.ids[row], key)];
+    const std::int64_t time_us = batch.times_us[row];
+    const bool is_new = open.fixes == 0;
+    const bool is_last = time_us >= open.last.time_us;
+    const bool joins = !is_new && (is_last ? rule_.continues(open.last.time_us, time_us)
+                                           : rule_.continues(time_us, open.first_time_us));
+    is_interleaved = is_interleaved || (joins && !is_last && time_us >= open.first_time_us &&
+                                        open.first_time_us < open.last.time_us);
+    if (!is_new) ++(joins ? joins_ : breaks_);
+    if (!joins || is_last) open.last.time_us = time_us;
+    if (!joins || !is_last) open.first_time_us = time_us;
+    open.fixes = 1;
   }
-  watched_rows_ = 0;
-  steps_back_ = 0;
+  if (!is_interleaved && joins_ + breaks_ < steps_in_trial) return;
+  flush();
+  mode_ = is_interleaved || joins_ < 2 * breaks_ ? Mode::singly : Mode::merging;
 }
 
 bool Combiner::is_full() const {

@@ -19,23 +19,28 @@ inline Fix fix_at(const PositionBatch& batch, std::size_t row) {
 
 /// Merges fixes into pieces as they are read, so that few records need to be shuffled.
 ///
-/// It starts with one open piece per vehicle, which is all that rows in time order need. If they
-/// turn out to be in no order, it keeps one per vehicle and time slot; a slot is as long as the
-/// gap, so its fixes merge however they come.
+/// It keeps one open piece per vehicle, which is all that rows in time order need, oldest or newest
+/// first. Whether a fix is a spike depends on its neighbours in time, so pieces are of use only if
+/// no other fix of the vehicle falls within them. The first rows are therefore a trial, and unless
+/// they are in order, all fixes are handed over singly.
 class Combiner {
  public:
   using Sink = std::function<void(const Piece&)>;
 
-  Combiner(RunRule rule, bool has_text, std::uint64_t memory_bytes, Sink sink);
+  /// Without `may_merge` there is not even a trial.
+  Combiner(RunRule rule, SpikeRule spikes, bool may_merge, bool has_text,
+           std::uint64_t memory_bytes, Sink sink);
 
   void add(const PositionBatch& batch);
 
   /// Hands over the open pieces.
   void flush();
 
-  bool uses_time_slots() const { return uses_time_slots_; }
+  bool keeps_every_fix() const { return mode_ == Mode::singly; }
 
  private:
+  enum class Mode : std::uint8_t { trial, merging, singly };
+
   /// Memory is checked this often.
   static constexpr std::size_t step_rows = 512;
 
@@ -57,10 +62,13 @@ class Combiner {
   void absorb(std::uint32_t number, const Fix& fix, Bytes text);
   void store(std::string& place, Bytes text);
   void emit(std::uint32_t number);
-  void watch_order(std::size_t rows);
+  void try_order(const PositionBatch& batch, std::size_t begin, std::size_t count);
+  bool leads_to(const Fix& from, const Fix& to) const;
   bool is_full() const;
 
   RunRule rule_;
+  SpikeRule spikes_;
+  Mode mode_;
   bool has_text_;
   std::uint64_t memory_bytes_;
   Sink sink_;
@@ -71,9 +79,11 @@ class Combiner {
   std::uint64_t text_bytes_ = 0;
   CarriedText carried_;
 
-  bool uses_time_slots_ = false;
-  std::size_t watched_rows_ = 0;
-  std::size_t steps_back_ = 0;
+  std::uint32_t source_ = 0;
+
+  // Of the trial.
+  std::size_t joins_ = 0;
+  std::size_t breaks_ = 0;
 };
 
 }  // namespace geoshard::trips

@@ -30,6 +30,11 @@ void append_bounds(std::string& out, const Box& box) {
   }
 }
 
+/// To Esri a single trip shows no habit, so it counts as 0.
+double esri_percent(const CommonDestination& common) {
+  return common.flow.trips == 1 ? 0 : common.percent();
+}
+
 /// D.MMSSss
 std::string packed(double degrees) {
   const std::int64_t hundredths = std::llround(std::abs(degrees) * 360'000);
@@ -155,7 +160,7 @@ class EsriCommonTable : public Table<CommonDestination> {
   /// Those after the origin's bounds.
   std::string fields(const CommonDestination& common) const {
     std::string text = fmt::format("{}\t{}\t", common.all_trips, common.flow.trips);
-    append_decimal(text, common.percent());
+    append_decimal(text, esri_percent(common));
     text += '\t';
     append_bounds(text, cells_.bounds(common.flow.route.destination));
     text.pop_back();
@@ -170,8 +175,8 @@ class EsriCommonTable : public Table<CommonDestination> {
     std::string text = fmt::format(
         R"({{"attributes":{{"totnum":{},"samedest":{},"pct":{},)"
         R"("destlhs":{},"destbot":{},"destrhs":{},"desttop":{})",
-        common.all_trips, common.flow.trips, json_number(common.percent()), json_number(to.min_x),
-        json_number(to.min_y), json_number(to.max_x), json_number(to.max_y));
+        common.all_trips, common.flow.trips, json_number(esri_percent(common)),
+        json_number(to.min_x), json_number(to.min_y), json_number(to.max_x), json_number(to.max_y));
     if (options_.slice_s) text += R"(,"slice":")" + slice_label(common.flow.slice_minute) + '"';
     if (options_.distance) text += R"(,"distance":)" + distance(common);
     return text + fmt::format(R"(}},"geometry":{{"rings":[[[{0},{1}],[{0},{3}],[{2},{3}],)"

@@ -5,13 +5,6 @@
 namespace geoshard::trips {
 namespace {
 
-/// As a flag takes it.
-std::string duration_text(double seconds) {
-  if (seconds < 120) return fmt::format("{:g}s", seconds);
-  if (seconds < 7200) return fmt::format("{:.0f}min", seconds / 60);
-  return fmt::format("{:.0f}h", seconds / 3600);
-}
-
 std::string share_text(std::uint64_t part, std::uint64_t whole) {
   return fmt::format("{} of {} ({:.0f}%)", part, whole, 100 * static_cast<double>(part) / whole);
 }
@@ -24,39 +17,41 @@ std::uint64_t count(Job& job, std::string_view name, std::uint64_t amount, bool 
 
 }  // namespace
 
-void report_fixes(Job& job, const TripsOptions& options, CutTally cut, const TripTally& tally) {
+void report_fixes(Job& job, const TripsOptions& options, const CutTally& cut,
+                  const TripTally& tally, const Fit& fit) {
   const bool drops_trips =
       options.min_duration_s || options.min_reach_m || !options.area.paths.empty();
   job.count("vehicles", cut.vehicles);
   const std::uint64_t used = count(job, "fixes_in_trips", tally.fixes_in_trips);
   const std::uint64_t dropped =
       count(job, "fixes_in_dropped_trips", tally.fixes_in_dropped_trips, drops_trips);
-  const std::uint64_t lone = count(job, "lone_fixes", cut.lone_fixes);
+  job.count("lone_fixes", cut.lone_fixes);
+  if (!options.positions.keep_doubtful) job.count("spikes", cut.spikes);
   const std::uint64_t parked =
       count(job, "parked_fixes", cut.parked_fixes, options.roam_m.has_value());
   const std::uint64_t jumps =
       count(job, "fixes_above_max_speed", cut.jump_fixes, options.max_speed_m_per_s.has_value());
-  const std::uint64_t fixes = used + dropped + lone + parked + jumps;
+  const std::uint64_t fixes = fit.fixes;
+  if (fit.interval_s > 0) job.fact("sampling_interval", duration_text(fit.interval_s));
 
-  job.comm().sum_each(cut.intervals.counts());
-  const double interval_s = cut.intervals.median_us().value_or(0) / second_us;
-  if (interval_s > 0) job.fact("sampling_interval", duration_text(interval_s));
-
-  if (2 * lone > fixes) {
-    const std::string remedy =
-        2 * interval_s > options.gap_s
-            ? fmt::format("fixes come about every {}, so try --gap {}", duration_text(interval_s),
-                          duration_text(2 * interval_s))
-            : "raise --gap, or check that --id names the vehicle";
+  if (fit.has_mostly_lone_fixes()) {
+    const std::optional<std::string> gap = fit.gap_beyond(options.gap_s);
+    const std::string remedy = gap ? fmt::format("fixes come about every {}, so try --gap {}",
+                                                 duration_text(fit.interval_s), *gap)
+                                   : "raise --gap, or check that --id names the vehicle";
     job.warn(fmt::format("{} fixes have no neighbour within the gap and are in no trip; {}",
-                         share_text(lone, fixes), remedy));
+                         share_text(fit.lone_fixes, fixes), remedy));
+  }
+  if (10 * job.comm().sum(cut.spikes) > fixes) {
+    job.warn("over a tenth of the fixes were dropped as spikes; check that --id names the vehicle");
   }
   if (4 * jumps > fixes) {
     job.warn(share_text(jumps, fixes) +
              " fixes were dropped as jumps; raise --max-speed (a bare number is m/s), or check "
              "that --id names the vehicle");
   }
-  if (parked > 0 && used + dropped == 0) job.warn("every vehicle counts as parked; lower --roam");
+  if (parked > 0 && used + dropped == 0)
+    job.warn("every vehicle counts as parked; give a lower --roam, or --gap alone");
 }
 
 void report_trips(Job& job, const TripsOptions& options, const TripTally& tally) {

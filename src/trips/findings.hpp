@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trips/results.hpp"
+#include "trips/rule_choice.hpp"
 #include "trips/trip_cutter.hpp"
 
 namespace geoshard::trips {
@@ -8,7 +9,8 @@ namespace geoshard::trips {
 // Counts, facts and warnings for the summary. All rest on sums of integers over the ranks.
 
 /// Collective.
-void report_fixes(Job& job, const TripsOptions& options, CutTally cut, const TripTally& tally);
+void report_fixes(Job& job, const TripsOptions& options, const CutTally& cut,
+                  const TripTally& tally, const Fit& fit);
 
 /// Collective.
 void report_trips(Job& job, const TripsOptions& options, const TripTally& tally);

@@ -11,12 +11,11 @@
 
 namespace geoshard::trips {
 
-/// An id and a tag, in a form that is quick to compare. It holds all of an id of up to 16 bytes.
+/// An id in a form that is quick to compare. It holds all of an id of up to 16 bytes.
 struct IdKey {
   static constexpr std::size_t inline_bytes = 16;
 
-  /// Only the low 27 bits of a tag count.
-  [[gnu::always_inline]] void assign(Bytes id, std::uint32_t tag) {
+  [[gnu::always_inline]] void assign(Bytes id) {
     const std::size_t size = id.size();
     if (size >= 8) {
       head = size > inline_bytes ? hash_bytes(id) : load<std::uint64_t>(id.data());
@@ -28,17 +27,17 @@ struct IdKey {
       head = tail = 0;
       for (const char byte : id) head = (head << 8) | static_cast<unsigned char>(byte);
     }
-    size_and_tag = (tag << 5) | static_cast<std::uint32_t>(std::min(size, inline_bytes + 1));
-    hash = mix(mix(head + size_and_tag) ^ tail) >> 32;
+    size_class = static_cast<std::uint32_t>(std::min(size, inline_bytes + 1));
+    hash = mix(mix(head + size_class) ^ tail) >> 32;
   }
 
   std::uint64_t head;
   std::uint64_t tail;
-  std::uint32_t size_and_tag;
+  std::uint32_t size_class;
   std::uint32_t hash;
 };
 
-/// Values by id and tag, numbered from 0 in order of first sight; fewer than 2^24 of them.
+/// Values by id, numbered from 0 in order of first sight; fewer than 2^24 of them.
 ///
 /// A look-up costs what it misses of the cache. So the index is small enough to stay there, and a
 /// key lies beside its value, where one prefetch brings both.
@@ -98,7 +97,7 @@ class IdTable {
 
   bool holds(std::uint32_t number, Bytes id, const IdKey& key) const {
     const IdKey& own = entries_[number].key;
-    return own.head == key.head && own.tail == key.tail && own.size_and_tag == key.size_and_tag &&
+    return own.head == key.head && own.tail == key.tail && own.size_class == key.size_class &&
            (id.size() <= IdKey::inline_bytes || id == id_of(number));
   }
 

@@ -2,25 +2,16 @@
 
 #include <cstdint>
 #include <cstring>
-#include <tuple>
 
 #include "core/bytes.hpp"
-#include "geometry/geometry.hpp"
+#include "geometry/spikes.hpp"
 
 namespace geoshard::trips {
 
-struct Fix {
-  std::int64_t time_us = 0;
-  Point place;
-};
+using Fix = TimedPlace;
 
-/// The order of a vehicle's fixes. A text (see CarriedText) only settles what is otherwise a tie.
-inline bool comes_before(const Fix& a, Bytes a_text, const Fix& b, Bytes b_text) {
-  if (a.time_us != b.time_us) return a.time_us < b.time_us;
-  return std::tie(a.place.x, a.place.y, a_text) < std::tie(b.place.x, b.place.y, b_text);
-}
-
-/// Fixes of one vehicle that are known to be of one run, reduced to the first and the last.
+/// Fixes of one vehicle that follow each other by likely steps (see SpikeRule) within one run,
+/// reduced to the first and the last. Several fixes are never mere copies of one.
 struct Piece {
   Bytes id;
   std::uint32_t fixes = 1;
@@ -28,17 +19,20 @@ struct Piece {
   Fix last;
   Bytes first_text;
   Bytes last_text;
+  std::uint32_t source = 0;  ///< See PositionBatch.
 };
 
 /// Pieces as unaligned records. That of a single fix has only one end, and unless its id is long,
-/// no header but one byte for the id's size.
+/// no header but the id's size and the source.
 class PieceCodec {
  public:
-  explicit PieceCodec(bool has_text) : has_text_(has_text) {}
+  PieceCodec(bool has_text, std::uint32_t sources)
+      : has_text_(has_text), has_many_sources_(sources > 256) {}
 
   std::size_t size_of(const Piece& piece) const {
     const std::size_t header_bytes = 1 + (is_brief(piece) ? 0 : 2 * sizeof(std::uint32_t));
-    return header_bytes + piece.id.size() + end_size(piece.first_text) +
+    const std::size_t source_bytes = has_many_sources_ ? sizeof piece.source : 1;
+    return header_bytes + piece.id.size() + source_bytes + end_size(piece.first_text) +
            (piece.fixes > 1 ? end_size(piece.last_text) : 0);
   }
 
@@ -48,6 +42,8 @@ class PieceCodec {
     } else {
       to = copy_sized(piece.id, copy(bytes_of(piece.fixes), copy(bytes_of(full_header), to)));
     }
+    to = has_many_sources_ ? copy(bytes_of(piece.source), to)
+                           : copy(bytes_of(static_cast<std::uint8_t>(piece.source)), to);
     to = write_end(piece.first, piece.first_text, to);
     if (piece.fixes > 1) write_end(piece.last, piece.last_text, to);
   }
@@ -61,6 +57,7 @@ class PieceCodec {
       piece.fixes = take<std::uint32_t>(at);
       piece.id = take_sized(at);
     }
+    piece.source = has_many_sources_ ? take<std::uint32_t>(at) : take<std::uint8_t>(at);
     piece.first = take<Fix>(at);
     if (has_text_) piece.first_text = take_sized(at);
     const bool single = piece.fixes == 1;
@@ -107,6 +104,7 @@ class PieceCodec {
   static Bytes take_sized(const char*& at) { return take_bytes(at, take<std::uint32_t>(at)); }
 
   bool has_text_;
+  bool has_many_sources_;
 };
 
 }  // namespace geoshard::trips

@@ -101,8 +101,9 @@ GeometryView line_through(std::span<const Point> points, GeometryBuilder& builde
     return builder.finish(lines > 1 ? GeometryType::multi_line_string : GeometryType::line_string);
   }
   builder.add(points.front());
-  builder.end_part(Part::Kind::point);
-  return builder.finish(GeometryType::point);
+  builder.add(points.front());
+  builder.end_part(Part::Kind::line);
+  return builder.finish(GeometryType::line_string);
 }
 
 }  // namespace geoshard::trips

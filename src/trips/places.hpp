@@ -58,7 +58,7 @@ inline double to_six_decimals(double value) {
   return static_cast<double>(to_millionths(value)) / 1e6;
 }
 
-/// The line through the points, cut where it crosses the antimeridian; a point if they coincide.
+/// The line through the points, cut where it crosses the antimeridian. It may have no length.
 GeometryView line_through(std::span<const Point> points, GeometryBuilder& builder);
 
 }  // namespace geoshard::trips

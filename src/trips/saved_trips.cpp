@@ -7,10 +7,11 @@
 #include <cmath>
 
 #include "core/number.hpp"
+#include "core/plain_id.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/columns.hpp"
-#include "io/position_parser.hpp"
+#include "io/position_places.hpp"
 #include "io/read_table.hpp"
 
 namespace geoshard::trips {
@@ -61,7 +62,7 @@ class TripReader {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const auto field = [&](std::size_t column) { return rows.column(column).text[row]; };
       const std::size_t second_end = 1 + (is_esri_ ? esri_end_columns : own_end_columns);
-      Trip trip{.id = field(0)};
+      Trip trip{.id = plain_id(field(0))};
       std::optional<Route> cells;
       try {
         trip.start = fix_from(field, 1);

@@ -40,10 +40,7 @@ struct CommonDestination {
   Flow flow;
   std::uint64_t all_trips = 0;
 
-  /// A single trip shows no habit, so it counts as 0.
-  double percent() const {
-    return flow.trips == 1 ? 0 : 100 * static_cast<double>(flow.trips) / all_trips;
-  }
+  double percent() const { return 100 * static_cast<double>(flow.trips) / all_trips; }
 };
 
 /// Between the centres of the two places.

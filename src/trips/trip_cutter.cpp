@@ -11,46 +11,58 @@ TripCutter::TripCutter(const CutRules& rules, Sink sink)
       decisive_reach_m_(rules.paths
                             ? std::numeric_limits<double>::infinity()
                             : std::max(rules.roam_m.value_or(-1), rules.min_reach_m.value_or(-1))),
-      sink_(std::move(sink)) {
+      sink_(std::move(sink)),
+      spikes_(rules.spike_rule()) {
   if (rules.max_speed_m_per_s) jumps_.emplace(rules.run, *rules.max_speed_m_per_s);
 }
 
-void TripCutter::add(const Piece& piece) {
+void TripCutter::add(const Piece& piece, std::uint64_t order) {
+  if (tally_.is_void) return;
   if (piece.id != id_ || tally_.vehicles == 0) {
     end_vehicle();
     id_ = piece.id;
     ++tally_.vehicles;
-  }
-  if (!rules_.needs_every_fix()) {
-    add_ends(piece);
+  } else if (std::pair(piece.first.time_us, order) < reached_) {
+    tally_.is_void = true;
     return;
   }
-  incoming_.fix = piece.first;
-  if (!piece.first_text.empty()) incoming_.text = piece.first_text;
-  incoming_.at = SurfacePoint(piece.first.place);
-  if (jumps_) {
-    jumps_->add(incoming_, [this](const HeldFix& kept) { add_fix(kept); });
-  } else {
-    add_fix(incoming_);
+  reached_ = {piece.last.time_us, order};
+  if (rules_.keeps_spikes || spikes_.passes(piece, [this](const Piece& kept) { add_kept(kept); })) {
+    add_kept(piece);
   }
 }
 
 CutTally TripCutter::finish() {
   end_vehicle();
   if (jumps_) tally_.jump_fixes = jumps_->dropped();
+  tally_.spikes = spikes_.dropped();
   return tally_;
 }
 
+void TripCutter::add_kept(const Piece& piece) {
+  if (!rules_.needs_every_fix()) {
+    add_ends(piece);
+    return;
+  }
+  incoming_.fix = piece.first;
+  incoming_.at = SurfacePoint(piece.first.place);
+  for (std::uint32_t copy = 0; copy < piece.fixes; ++copy) {
+    if (!piece.first_text.empty()) incoming_.text = copy == 0 ? piece.first_text : piece.last_text;
+    if (jumps_) {
+      jumps_->add(incoming_, [this](const HeldFix& kept) { add_fix(kept); });
+    } else {
+      add_fix(incoming_);
+    }
+  }
+}
+
 void TripCutter::add_ends(const Piece& piece) {
-  const bool is_first = starts_run(piece.first.time_us);
-  if (is_first) {
+  if (starts_run(piece.first.time_us)) {
     origin_.fix = piece.first;
     origin_.text = piece.first_text;
   }
-  if (is_first || comes_before(latest_.fix, latest_.text, piece.last, piece.last_text)) {
-    latest_.fix = piece.last;
-    latest_.text = piece.last_text;
-  }
+  latest_.fix = piece.last;
+  if (!piece.last_text.empty()) latest_.text = piece.last_text;
   run_fixes_ += piece.fixes;
   course_.fixes = run_fixes_;
 }
@@ -86,7 +98,7 @@ void TripCutter::look_for_stop(const HeldFix& next) {
 bool TripCutter::starts_run(std::int64_t time_us) {
   if (run_fixes_ > 0) {
     if (rules_.run.continues(latest_.fix.time_us, time_us)) return false;
-    tally_.intervals.add(std::max<std::int64_t>(time_us - latest_.fix.time_us, 0), 1);
+    tally_.intervals.add(time_us - latest_.fix.time_us, 1);
     end_run();
   }
   run_start_us_ = time_us;
@@ -107,6 +119,7 @@ void TripCutter::end_run() {
 }
 
 void TripCutter::end_vehicle() {
+  spikes_.end_vehicle([this](const Piece& kept) { add_kept(kept); });
   if (jumps_) jumps_->end_vehicle([this](const HeldFix& kept) { add_fix(kept); });
   if (run_fixes_ > 0) end_run();
 }

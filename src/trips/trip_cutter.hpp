@@ -1,14 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "trips/interval_histogram.hpp"
 #include "trips/jump_filter.hpp"
 #include "trips/run_rule.hpp"
+#include "trips/spike_filter.hpp"
 #include "trips/trip.hpp"
 
 namespace geoshard::trips {
@@ -20,6 +23,11 @@ struct CutRules {
   std::optional<double> max_speed_m_per_s;
   std::optional<double> min_reach_m;
   bool paths = false;
+  bool keeps_spikes = false;
+
+  SpikeRule spike_rule() const {
+    return SpikeRule(run.gap_us, std::max(fastest_flight_m_per_s, max_speed_m_per_s.value_or(0)));
+  }
 
   /// If not, the ends of a run are all that matters.
   bool needs_every_fix() const { return roam_m || max_speed_m_per_s || min_reach_m || paths; }
@@ -31,7 +39,11 @@ struct CutTally {
   std::uint64_t lone_fixes = 0;
   std::uint64_t parked_fixes = 0;
   std::uint64_t jump_fixes = 0;
+  std::uint64_t spikes = 0;
   IntervalHistogram intervals;  ///< Those inside a run each count as the run's mean.
+
+  /// Pieces of a vehicle overlap in time, so nothing holds: its fixes are needed singly.
+  bool is_void = false;
 };
 
 /// Cuts a stream of pieces into trips. It holds no fixes but a few, and the path of one trip.
@@ -41,9 +53,8 @@ class TripCutter {
 
   TripCutter(const CutRules& rules, Sink sink);
 
-  /// Vehicle after vehicle, each in the order of the pieces' first fixes. Where the rules need
-  /// every fix, each piece is a single one.
-  void add(const Piece& piece);
+  /// As VehicleGroups visits them. Where the rules need every fix, each piece is a single one.
+  void add(const Piece& piece, std::uint64_t order);
 
   CutTally finish();
 
@@ -55,6 +66,7 @@ class TripCutter {
     double reach_m = 0;
   };
 
+  void add_kept(const Piece& piece);
   void add_ends(const Piece& piece);
   void add_fix(const HeldFix& next);
   void look_for_stop(const HeldFix& next);
@@ -69,10 +81,12 @@ class TripCutter {
   CutRules rules_;
   double decisive_reach_m_;  // Past this, a greater reach changes nothing.
   Sink sink_;
+  SpikeFilter spikes_;
   std::optional<JumpFilter> jumps_;
   CutTally tally_;
 
   std::string id_;
+  std::pair<std::int64_t, std::uint64_t> reached_;  // The latest piece's last time, and its order.
   HeldFix incoming_;
   HeldFix latest_;
   std::int64_t run_start_us_ = 0;

@@ -7,6 +7,7 @@
 #include "trips/esri_tables.hpp"
 #include "trips/findings.hpp"
 #include "trips/results.hpp"
+#include "trips/rule_choice.hpp"
 #include "trips/saved_trips.hpp"
 #include "trips/trip_cutter.hpp"
 #include "trips/vehicle_groups.hpp"
@@ -21,7 +22,8 @@ CutRules rules_of(const TripsOptions& options) {
                  .stop_us = to_us(options.stop_s.value_or(options.gap_s)),
                  .max_speed_m_per_s = options.max_speed_m_per_s,
                  .min_reach_m = options.min_reach_m,
-                 .paths = options.paths};
+                 .paths = options.paths,
+                 .keeps_spikes = options.positions.keep_doubtful};
   if (options.split_days) rules.run.day_zone.emplace(options.positions.timezone);
   return rules;
 }
@@ -32,58 +34,51 @@ PositionRequest request_of(const TripsOptions& options) {
     request.text_columns =
         options.run.format == esri_tsv ? esri_copied_columns(options.positions) : options.keep;
   }
-  request.whole_rows = !request.text_columns.empty();
   return request;
 }
 
-/// Collective.
-void read_every_fix(Job& job, const InputOptions& input, const PositionRequest& request,
-                    VehicleGroups& groups) {
-  CarriedText text;
-  read_positions(job, input, request, [&](const PositionBatch& batch) {
-    for (std::size_t row = 0; row < batch.size(); ++row) {
-      groups.add(
-          {.id = batch.ids[row], .first = fix_at(batch, row), .first_text = text.of(batch, row)});
-    }
-  });
-}
+/// What the attempts at a job have learnt of its input.
+struct Plan {
+  RuleChoice rule;
+  bool may_merge_fixes = true;
+};
 
 /// Collective.
-void read_run_ends(Job& job, const InputOptions& input, const PositionRequest& request,
-                   const RunRule& rule, VehicleGroups& groups) {
+void read_pieces(Job& job, const Plan& plan, const CutRules& rules, const PositionRequest& request,
+                 VehicleGroups& groups) {
   std::uint64_t pieces = 0;
-  Combiner combiner(rule, request.whole_rows, job.working_bytes(), [&](const Piece& piece) {
-    groups.add(piece);
-    ++pieces;
-  });
-  read_positions(job, input, request, [&](const PositionBatch& batch) { combiner.add(batch); });
+  const bool may_merge = plan.may_merge_fixes && !rules.needs_every_fix();
+  Combiner combiner(rules.run, rules.spike_rule(), may_merge, !request.text_columns.empty(),
+                    job.working_bytes(), [&](const Piece& piece) {
+                      groups.add(piece);
+                      ++pieces;
+                    });
+  read_positions(job, plan.rule.options().positions, request,
+                 [&](const PositionBatch& batch) { combiner.add(batch); });
   combiner.flush();
   job.count_technical("combined_pieces", pieces);
-  job.count_technical("ranks_with_unordered_rows", combiner.uses_time_slots() ? 1 : 0);
+  job.count_technical("ranks_that_kept_every_fix", combiner.keeps_every_fix() ? 1 : 0);
 }
 
 /// Collective.
-CutTally find_trips(Job& job, const TripsOptions& options, Results& results) {
-  const CutRules rules = rules_of(options);
-  const PositionRequest request = request_of(options);
-  VehicleGroups groups(job, request.whole_rows);
-  if (rules.needs_every_fix()) {
-    read_every_fix(job, options.positions, request, groups);
-  } else {
-    read_run_ends(job, options.positions, request, rules.run, groups);
-  }
+CutTally find_trips(Job& job, const Plan& plan, Results& results) {
+  const CutRules rules = rules_of(plan.rule.options());
+  const PositionRequest request = request_of(plan.rule.options());
+  VehicleGroups groups(job, !request.text_columns.empty());
+  read_pieces(job, plan, rules, request, groups);
 
   job.phase("shuffle");
   groups.shuffle();
 
   job.phase("cut");
   TripCutter cutter(rules, [&results](const Trip& trip) { results.add(trip); });
-  groups.drain([&cutter](const Piece& piece) { cutter.add(piece); });
+  groups.drain([&cutter](const Piece& piece, std::uint64_t order) { cutter.add(piece, order); });
   return cutter.finish();
 }
 
-/// Collective.
-void run(Job& job, const TripsOptions& options) {
+/// Collective. Runs again with another plan if the input does not suit this one.
+void run(Job& job, Plan& plan) {
+  const TripsOptions& options = plan.rule.options();
   check_options(options);
   job.phase("read");
   const bool printed_cells = options.from_trips && keeps_printed_cells(job, options);
@@ -91,8 +86,15 @@ void run(Job& job, const TripsOptions& options) {
   if (options.from_trips) {
     read_saved_trips(job, options, printed_cells, results);
   } else {
-    const CutTally cut = find_trips(job, options, results);
-    report_fixes(job, options, cut, results.tally());
+    const CutTally cut = find_trips(job, plan, results);
+    if (job.comm().any(cut.is_void)) {
+      plan.may_merge_fixes = false;
+      throw RunAgain();
+    }
+    const Fit fit(job.comm(), cut, results.tally());
+    if (plan.rule.revise(fit)) throw RunAgain();
+    if (const auto flags = plan.rule.flags()) job.fact("chosen_rule", *flags);
+    report_fixes(job, options, cut, results.tally(), fit);
   }
   report_trips(job, options, results.tally());
   results.finish();
@@ -102,7 +104,8 @@ void run(Job& job, const TripsOptions& options) {
 }  // namespace trips
 
 Summary run_trips(MPI_Comm communicator, const TripsOptions& options) {
-  return run_job(communicator, options.run, [&options](Job& job) { trips::run(job, options); });
+  trips::Plan plan{trips::RuleChoice(options)};
+  return run_job(communicator, options.run, [&plan](Job& job) { trips::run(job, plan); });
 }
 
 }  // namespace geoshard

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "core/function_ref.hpp"
@@ -18,7 +20,7 @@ namespace geoshard::trips {
 /// the cache; one that is too large for that goes through an external sort.
 class VehicleGroups {
  public:
-  using Visitor = FunctionRef<void(const Piece&)>;
+  using Visitor = FunctionRef<void(const Piece&, std::uint64_t order)>;
 
   VehicleGroups(Job& job, bool has_text);
 
@@ -27,19 +29,25 @@ class VehicleGroups {
   /// Collective. Moves the pieces to their vehicles' ranks.
   void shuffle();
 
-  /// Visits this rank's pieces, vehicle after vehicle, each by its first fix.
+  /// Visits this rank's pieces, vehicle after vehicle, each by the time of its first fix and then
+  /// by `order`, which rises with the place in the input.
   void drain(Visitor visit);
 
  private:
   struct Entry {
     std::int64_t time_us;
-    const char* record;
+    std::uint64_t order;  // The source, above the record's offset in `records_`.
+
+    bool operator<(const Entry& other) const {
+      return time_us != other.time_us ? time_us < other.time_us : order < other.order;
+    }
   };
 
   std::size_t bucket_of(std::uint64_t hash) const { return place_of(hash << 32, own_.count()); }
   void drain_in_memory(std::size_t bucket, Visitor visit);
   void drain_through_disk(std::size_t bucket, Visitor visit);
-  void group_by_vehicle(const std::vector<Buckets::Chunk>& chunks);
+  void group_by_vehicle();
+  void sort_by_time(std::span<Entry> vehicle);
 
   Job& job_;
   PieceCodec codec_;
@@ -47,10 +55,12 @@ class VehicleGroups {
   Buckets own_;
 
   // Reused from bucket to bucket.
+  std::string records_;
   IdTable<std::size_t> group_ends_;
   std::vector<Entry> unsorted_;
   std::vector<std::uint32_t> vehicles_;
   std::vector<Entry> grouped_;
+  std::vector<std::uint32_t> period_ends_;
 };
 
 }  // namespace geoshard::trips

@@ -6,6 +6,7 @@
 #include "core/hash.hpp"
 #include "core/number.hpp"
 #include "core/time.hpp"
+#include "geometry/spikes.hpp"
 #include "io/positions.hpp"
 #include "web/run.hpp"
 #include "web/shapes.hpp"
@@ -21,13 +22,13 @@ struct Segment {
   std::int64_t row;
   std::int64_t first_s;
   std::int64_t last_s;
-  std::vector<std::pair<std::int64_t, Point>> points;
+  std::vector<TimedPlace> points;
 };
 
 /// A trajectory's segments come in order of time.
 using Trajectories = std::unordered_map<std::string, std::vector<Segment>>;
 
-/// The job writes ids that are numbers without their leading zeros.
+/// With `as_numbers`, as in tables that have their ids without leading zeros.
 std::string trajectory_key(std::string_view object, std::string_view trajectory, bool as_numbers) {
   std::string key;
   for (const std::string_view id : {object, trajectory}) {
@@ -37,43 +38,52 @@ std::string trajectory_key(std::string_view object, std::string_view trajectory,
   return key;
 }
 
-/// Takes whole clusters, and single outliers, at random. Returns how many points they have.
-std::uint64_t choose_segments(const Run& run, Trajectories& trajectories, Drawing& drawing) {
+struct Choice {
+  std::uint64_t points = 0;
+  bool has_padded_ids = false;  ///< Such as 007, among all segments.
+};
+
+/// Takes whole clusters, and single outliers, at random.
+Choice choose_segments(const Run& run, Trajectories& trajectories, Drawing& drawing) {
   const std::uint64_t all = run.rows_written("output");
   const std::uint64_t stride = 1 + (all / (usual_segments + 1));
   Drawing::Table& table =
       drawing.table("segments", {"name", "role", "representative", "first", "last", "similarity"});
-  std::uint64_t points = 0;
+  Choice choice;
   run.read("output",
            {"obj_id", "traj_id", "sub_id", "rep_obj", "rep_traj", "rep_sub", "role", "t_first",
             "t_last", "sim", "points"},
            [&](const Fields& row) {
              const std::string name = fmt::format("{}/{}/{}", row[0], row[1], row[2]);
              const std::string cluster = fmt::format("{}/{}/{}", row[3], row[4], row[5]);
+             choice.has_padded_ids =
+                 choice.has_padded_ids ||
+                 trajectory_key(row[0], row[1], true) != trajectory_key(row[0], row[1], false);
              if (hash_bytes(row[6] == "O" ? name : cluster) % stride != 0) return;
              if (std::cmp_greater_equal(table.size(), most_segments)) return;
              trajectories[trajectory_key(row[0], row[1], false)].push_back(
                  {table.size(), row.integer(7), row.integer(8)});
              table.add({name, row[6], cluster, row.integer(7), row.integer(8), row.number(9)});
-             points += row.integer(10);
+             choice.points += row.integer(10);
            });
   if (stride > 1) {
     drawing.note(
         fmt::format("A random choice of clusters and outliers is drawn: {} of {} segments.",
                     table.size(), all));
   }
-  return points;
+  return choice;
 }
 
 /// Reads the positions again. Besides each segment's ends, it keeps one point in `stride`.
-void attach_points(const Run& run, Trajectories& trajectories, std::uint64_t stride) {
+void attach_points(const Run& run, Trajectories& trajectories, std::uint64_t stride,
+                   bool may_lack_zeros) {
   const PositionRequest request{.planar = run.report().has("planar"),
                                 .trajectory = true,
                                 .trajectory_column = run.report().option("trajectory")};
   read_positions(run.job(), run.input("input"), request, [&](const PositionBatch& batch) {
     for (std::size_t i = 0; i < batch.size(); ++i) {
       auto found = trajectories.find(trajectory_key(batch.ids[i], batch.trajectories[i], false));
-      if (found == trajectories.end()) {
+      if (found == trajectories.end() && may_lack_zeros) {
         found = trajectories.find(trajectory_key(batch.ids[i], batch.trajectories[i], true));
       }
       if (found == trajectories.end()) continue;
@@ -81,7 +91,7 @@ void attach_points(const Run& run, Trajectories& trajectories, std::uint64_t str
       const auto segment = std::ranges::lower_bound(found->second, time_s, {}, &Segment::last_s);
       if (segment == found->second.end() || time_s < segment->first_s) continue;
       if (time_s == segment->first_s || time_s == segment->last_s || mix(time_s) % stride == 0) {
-        segment->points.emplace_back(time_s, Point{batch.lon[i], batch.lat[i]});
+        segment->points.push_back({batch.times_us[i], {batch.lon[i], batch.lat[i]}});
       }
     }
   });
@@ -95,17 +105,23 @@ void draw_cluster(const Run& run, Drawing& drawing) {
     drawing.figure(name, run.report().count(name));
   }
   Trajectories trajectories;
-  const std::uint64_t stride = 1 + (choose_segments(run, trajectories, drawing) / most_points);
+  const Choice choice = choose_segments(run, trajectories, drawing);
+  const std::uint64_t stride = 1 + (choice.points / most_points);
   if (stride > 1) drawing.note(fmt::format("Lines go through one in {} of their points.", stride));
-  attach_points(run, trajectories, stride);
+  attach_points(run, trajectories, stride, !choice.has_padded_ids);
 
+  const bool has_spikes = run.report().count("spikes") > 0;
   Shapes shapes;
   std::vector<Point> line;
   for (auto& [key, segments] : trajectories) {
     for (Segment& segment : segments) {
-      std::ranges::stable_sort(segment.points, {}, &std::pair<std::int64_t, Point>::first);
+      std::ranges::stable_sort(segment.points, {}, &TimedPlace::time_us);
+      std::vector<std::uint32_t> spikes;
+      if (has_spikes) spikes = find_spikes(segment.points);
       line.clear();
-      for (const auto& [time_s, point] : segment.points) line.push_back(point);
+      for (std::uint32_t i = 0; i < segment.points.size(); ++i) {
+        if (!std::ranges::binary_search(spikes, i)) line.push_back(segment.points[i].place);
+      }
       shapes.add_line(segment.row, line);
     }
   }

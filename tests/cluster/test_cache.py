@@ -1,6 +1,8 @@
 """A cached run gives what an uncached one does, and a cache that cannot be trusted is rebuilt."""
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 from cluster.cases import check, known_case, lines_of, reference_case
@@ -60,7 +62,7 @@ def flipped(data, at):
         ("links-1", lambda data: data[:-1], "damaged"),
         ("points-0", None, "damaged"),
         ("manifest", lambda data: data[:-3], "damaged"),
-        ("manifest", lambda data: data.replace(b"cache 1", b"cache 0", 1), "of another format"),
+        ("manifest", lambda data: data.replace(b"cache 2", b"cache 0", 1), "of another format"),
     ],
 )
 def test_damage_is_noticed(geoshard, shared, name, harm, state):
@@ -80,3 +82,25 @@ def test_the_name_of_the_output_does_not_matter(geoshard):
     command = ["cluster", "in.csv", "--eps-sp", 100, "--cache", "cache"]
     runs = [geoshard.job(*command, "-o", name) for name in ("first.csv", "second.csv")]
     assert [run.report["facts"]["cache"].split(":")[0] for run in runs] == ["built", "used"]
+
+
+def test_a_cache_of_format_1_is_replaced_and_its_answer_not_repeated(geoshard):
+    """It holds 007 and 7 as one object, and lacks the links across the antimeridian."""
+    fixture = Path(__file__).parent / "cache_of_format_1"
+    shutil.copy(fixture / "positions.csv", geoshard.folder)
+    command = ["cluster", "positions.csv", "--eps-sp=100", "--matches=m.csv", "--cache=cache"]
+    geoshard.ok(*command)
+    (folder,) = geoshard.folder.glob("cache/*")  # Its name follows the input's path.
+    shutil.copytree(fixture / "files", folder, dirs_exist_ok=True)
+    for state in ("of another format, rebuilt", "used"):
+        assert geoshard.job(*command, ranks=2).report["facts"]["cache"].startswith(state)
+        pairs = [(row["obj_a"], row["obj_b"]) for row in geoshard.rows("m.csv")]
+        assert pairs == [("007", "7"), ("007", "8"), ("7", "8")]
+
+
+def test_the_clock_of_the_input_has_a_cache_of_its_own(geoshard):
+    geoshard.write("in.csv", "id,time,lon,lat\na,1970-01-02 00:00:00,5,5\n")
+    command = ["cluster", "in.csv", "--eps-sp=9", "-o", "out.csv", "--cache=cache"]
+    for flags, time in (([], "86400"), (["--input-timezone=+01:00"], "82800")):
+        geoshard.ok(*command, *flags)
+        assert geoshard.rows("out.csv")[0]["t_first"] == time

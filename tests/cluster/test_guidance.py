@@ -61,8 +61,12 @@ def test_defaults_follow_the_exact_median_interval(geoshard, shared, ranks):
     tracks = reference_functions(shared).load(str(path)).values()
     gaps = sorted(b.t - a.t for track in tracks for a, b in itertools.pairwise(track))
     median = gaps[len(gaps) // 2]
-    flags = cluster(geoshard, path, "--radius 0.5km", ranks).report["facts"]["parameters"]
-    assert f"--eps-sp 500 --eps-t {median} --delta-t {3 * median} " in flags
+    facts = cluster(geoshard, path, "--radius 0.5km", ranks).report["facts"]
+    assert facts["time_tolerance"].startswith(f"{median}s, and up to ")
+    assert facts["parameters"].startswith(f"--eps-sp 500 --delta-t {3 * median} ")
+
+    result = cluster(geoshard, path, f"--radius 0.5km --eps-t {median}", ranks)
+    flags = result.report["facts"]["parameters"]
     assert geoshard.bytes("out.csv").decode() == reference_case(shared, path, flags.split()).table
 
 
@@ -121,7 +125,7 @@ def test_a_depot_is_announced_before_its_links_are_sought(geoshard):
     ],
 )
 def test_a_useless_answer_names_the_flag_to_change(geoshard, flags, named):
-    geoshard.write("in.csv", "".join([*wandering_rows(1, False), "999,1,1600000000,0,0\n"]))
+    geoshard.write("in.csv", "".join([*wandering_rows(1, False), "999,1,1600000000,1,1\n"]))
     result = cluster(geoshard, "in.csv", flags)
     assert result.count("clusters") == 0
     assert named in result.report["warnings"][-1]

@@ -55,9 +55,14 @@ def fleet(seed, vehicles=40, steps=150, centre=(11.5, 48.1), spread=0.03):
     return fixes
 
 
+def turned(fixes, degrees, least=-180):
+    """The same scene further east, with longitudes from `least` on."""
+    return [f._replace(lon=round((f.lon + degrees - least) % 360 + least, 6)) for f in fixes]
+
+
 def tracks(fixes):
     by_vehicle = defaultdict(list)
-    for fix in sorted(fixes, key=lambda fix: (fix.id.encode(), fix)):
+    for fix in sorted(fixes, key=lambda fix: (fix.id.encode(), fix.time)):
         by_vehicle[fix.id].append(fix)
     return by_vehicle.values()
 
@@ -72,6 +77,29 @@ def runs_of(track, gap=900, zone=None):
             runs.append([])
         runs[-1].append(fix)
     return runs
+
+
+def without_spikes(track, gap=900):
+    def step(a, b):
+        if a is None or b is None:
+            return "silent"
+        if distance(a, b) > 1500 / 3.6 * (b.time - a.time or 60):
+            return "impossible"
+        return "likely" if b.time - a.time <= gap else "silent"
+
+    copies = [list(same) for _, same in itertools.groupby(track, lambda fix: fix[1:4])]
+    fixes = [same[0] for same in copies] + [None, None]
+    kept, earlier, before = [], None, None
+    for same, fix, after, later in zip(copies, fixes, fixes[1:], fixes[2:], strict=False):
+        is_spike = {
+            ("impossible", "impossible"): step(before, after) != "impossible",
+            ("impossible", "silent"): step(earlier, before) == "likely",
+            ("silent", "impossible"): step(after, later) == "likely",
+        }.get((step(before, fix), step(fix, after)))
+        if not is_spike:
+            kept += same
+            earlier, before = before, fix
+    return kept
 
 
 def without_jumps(track, speed, gap=900):
@@ -112,10 +140,11 @@ def between_stops(run, roam, stop):
     return [trip for trip in [*candidates, run[origin:]] if reach(trip) > roam]
 
 
-def trips(fixes, gap=900, zone=None, roam=None, stop=None, speed=None):
+def trips(fixes, gap=900, zone=None, roam=None, stop=None, speed=None, spikes=False):
     """Each is a list of its fixes."""
     found = []
-    for track in tracks(fixes):
+    for whole in tracks(fixes):
+        track = whole if spikes else without_spikes(whole, gap)
         for run in runs_of(without_jumps(track, speed, gap) if speed else track, gap, zone):
             found += between_stops(run, roam, stop or gap) if roam else [run]
     return [trip for trip in found if trip[-1].time > trip[0].time]

@@ -69,8 +69,7 @@ def assert_counts(geoshard, routes, name=str, min_trips=1):
         assert (row["origin_cell"], row["destination_cell"]) == (name(origin), name(best))
         assert (int(row["trips"]), int(row["same_destination"])) == (total, ends[best])
         assert row.get("slice") == part
-        share = 100 * ends[best] / total if ends[best] > 1 else 0
-        assert float(row["percent"]) == pytest.approx(share, abs=1e-6)
+        assert float(row["percent"]) == pytest.approx(100 * ends[best] / total, abs=1e-6)
 
 
 def cell_routes(geoshard, slices=None):

@@ -1,42 +1,28 @@
 """Positions to trips, against the plain reference."""
 
 import itertools
-from datetime import UTC, datetime
+from datetime import UTC
 from zoneinfo import ZoneInfo
 
 import pytest
 from shapely.wkt import loads as load_wkt
 from support import trips_reference as reference
-from support.program import RANK_COUNTS, read_rows
-from support.trips_reference import MIDNIGHT, Fix, as_csv, distance, ends_in, ends_of, fleet
+from support.program import RANK_COUNTS
+from support.trips_reference import MIDNIGHT, Fix, as_csv, distance, fleet
+from trips.cutting import FATES, assert_same, cut
 
 FIXES = fleet(1)
-FATES = "fixes_in_trips fixes_in_dropped_trips lone_fixes parked_fixes fixes_above_max_speed"
 HEADER = (
     "id,start_time,start_lon,start_lat,end_time,end_lon,end_lat,fixes,duration_s,distance_m,"
     "origin_cell,destination_cell\n"
 )
 
 
-def cut(geoshard, fixes, *flags, ranks=1):
-    geoshard.write("in.csv", as_csv(fixes))
-    result = geoshard.job("trips", "in.csv", "-o", "trips.csv", *flags, ranks=ranks)
-    assert sum(map(result.count, FATES.split())) == len(fixes)
-    return result, geoshard.rows("trips.csv")
-
-
-def assert_same(rows, trips):
-    assert trips
-    assert list(map(ends_in, rows)) == list(map(ends_of, trips))
-    for row, trip in zip(rows, trips, strict=True):
-        assert float(row["duration_s"]) == trip[-1].time - trip[0].time
-        assert float(row["distance_m"]) == pytest.approx(distance(trip[0], trip[-1]), abs=0.0501)
-
-
 @pytest.mark.parametrize(
     ("flags", "rules"),
     [
         ("", {}),
+        ("--keep-doubtful", {"spikes": True}),
         ("--gap 5min", {"gap": 300}),
         ("--split-days", {"zone": UTC}),
         ("--split-days --timezone Europe/Berlin", {"zone": ZoneInfo("Europe/Berlin")}),
@@ -81,7 +67,7 @@ def test_paths(geoshard, roam):
         assert float(row["length_m"]) == pytest.approx(length, abs=0.0501)
         assert float(row["reach_m"]) == pytest.approx(reference.reach(trip), abs=0.0501)
         points = [(fix.lon, fix.lat) for fix in trip]
-        assert list(load_wkt(row["geometry"]).coords) == (points if length else points[:1])
+        assert list(load_wkt(row["geometry"]).coords) == (points if length else points[:1] * 2)
 
 
 @pytest.mark.parametrize("flags", [[], ["--paths"]])
@@ -118,6 +104,7 @@ def test_one_answer_for_any_ranks_memory_and_row_order(geoshard, flags):
         counts = [result.count(name) for name in [*FATES.split(), "vehicles", "origins"]]
         return result, (list(map(geoshard.bytes, outputs)), figures, counts)
 
+    # The sort is stable, and only the order within an instant counts.
     _, expected = answer(sorted(fixes, key=lambda fix: fix.time), ranks=1)
     assert all(table.count(b"\n") > 1 for table in expected[0])
     for ranks in RANK_COUNTS:
@@ -142,37 +129,6 @@ def test_the_generated_fleet_has_the_trips_that_it_says(geoshard):
     for name, seed in (("same.csv", 5), ("other.csv", 6)):
         geoshard.ok("generate", "fleet", "-o", name, "--vehicles", 200, "--seed", seed)
     assert geoshard.bytes("same.csv") == geoshard.bytes("a.csv") != geoshard.bytes("other.csv")
-
-
-def test_moored_ships_get_a_warning_that_roam_answers(geoshard, shared):
-    path = shared / "data/positions/NYHarbor_2020_06_30_first_hour.csv"
-    fixes = [
-        Fix(
-            row["MMSI"],
-            int(datetime.fromisoformat(row["BaseDateTime"] + "Z").timestamp()),
-            float(row["LON"]),
-            float(row["LAT"]),
-        )
-        for row in read_rows(path)
-    ]
-    for ranks in RANK_COUNTS:
-        result = geoshard.job("trips", path, "-o", "trips.csv", ranks=ranks)
-        assert_same(geoshard.rows("trips.csv"), reference.trips(fixes))
-    assert result.count("trips") == 297
-    assert any("--roam" in warning for warning in result.report["warnings"])
-
-    result = geoshard.job("trips", path, "-o", "trips.csv", "--roam", "100m", "--stop", "3min")
-    assert_same(geoshard.rows("trips.csv"), reference.trips(fixes, roam=100, stop=180))
-    assert result.report["warnings"] == []
-
-
-def test_sparse_fixes_get_a_warning_with_a_gap_that_works(geoshard, shared):
-    path = shared / "data/positions/movebank_galapagos_albatrosses.csv"
-    result = geoshard.job("trips", path, "-o", "trips.csv")
-    assert result.count("fixes_in_trips") == 4
-    assert result.report["facts"]["sampling_interval"] == "90min"
-    assert any("try --gap 3h" in warning for warning in result.report["warnings"])
-    assert geoshard.job("trips", path, "-o", "trips.csv", "--gap", "3h").count("lone_fixes") < 50
 
 
 @pytest.mark.parametrize(

@@ -100,14 +100,13 @@ TEST(IntervalHistogram, GivesTheMedianToTwoDigits) {
 
 TEST_F(Seeded, IdTableTellsApartIdsOfEveryLengthThatDifferInOneByte) {
   IdTable<int> table;
-  std::map<std::pair<std::string, std::uint32_t>, std::size_t> expected;
+  std::map<std::string, std::size_t> expected;
   for (int i = 0; i < 20'000; ++i) {
     std::string id(random_() % 40, '\0');
     if (!id.empty()) id[random_() % id.size()] = static_cast<char>(random_() % 3);
-    const std::uint32_t tag = random_() % 2;
-    const std::size_t number = expected.try_emplace({id, tag}, expected.size()).first->second;
+    const std::size_t number = expected.try_emplace(id, expected.size()).first->second;
     IdKey key;
-    key.assign(id, tag);
+    key.assign(id);
     ASSERT_EQ(table.number_of(id, key, random_() % expected.size()), number);
     ASSERT_EQ(table.id_of(number), id);
   }
@@ -116,15 +115,16 @@ TEST_F(Seeded, IdTableTellsApartIdsOfEveryLengthThatDifferInOneByte) {
 TEST(PieceCodec, ReadsBackIdsOfEveryLengthWithOneOrBothEnds) {
   const auto fields = [](const Piece& piece) {
     return std::tuple(piece.id, piece.fixes, bytes_of(piece.first), bytes_of(piece.last),
-                      piece.first_text, piece.last_text);
+                      piece.first_text, piece.last_text, piece.source);
   };
-  const PieceCodec codec(true);
   const Fix early{10, {1.5, -2}};
   const Fix late{20, {3, 4.5}};
   for (std::size_t id_size = 0; id_size < 600; ++id_size) {
     const std::string id(id_size, '\xff');
-    for (const Piece& piece :
-         {Piece{id, 1, early, early, "a", "a"}, Piece{id, 70'000, early, late, "a", "bc"}}) {
+    const auto source = static_cast<std::uint32_t>(id_size);
+    const PieceCodec codec(true, source + 1);
+    for (const Piece& piece : {Piece{id, 1, early, early, "a", "a", source},
+                               Piece{id, 70'000, early, late, "a", "bc", source}}) {
       std::string record(codec.size_of(piece), '\0');
       codec.write(piece, record.data());
       const char* at = record.data();
@@ -135,7 +135,7 @@ TEST(PieceCodec, ReadsBackIdsOfEveryLengthWithOneOrBothEnds) {
   }
 }
 
-TEST_F(Seeded, CombinerShrinksRowsInAnyOrderAndLosesNone) {
+TEST_F(Seeded, CombinerShrinksRowsInTimeOrderAndLosesNone) {
   constexpr std::int64_t runs = 200;
   constexpr std::int64_t run_fixes = 500;
   PositionBatch batch;
@@ -149,15 +149,16 @@ TEST_F(Seeded, CombinerShrinksRowsInAnyOrderAndLosesNone) {
     if (shuffled) std::ranges::shuffle(batch.times_us, random_);
     std::int64_t pieces = 0;
     std::int64_t fixes = 0;
-    Combiner combiner({.gap_us = 15 * minute_us}, false, 1 << 20, [&](const Piece& piece) {
-      ++pieces;
-      fixes += piece.fixes;
-      EXPECT_EQ(piece.first.time_us / day_us, piece.last.time_us / day_us);
-    });
+    Combiner combiner({.gap_us = 15 * minute_us}, SpikeRule(15 * minute_us), true, false, 1 << 20,
+                      [&](const Piece& piece) {
+                        ++pieces;
+                        fixes += piece.fixes;
+                        EXPECT_EQ(piece.first.time_us / day_us, piece.last.time_us / day_us);
+                      });
     combiner.add(batch);
     combiner.flush();
     EXPECT_EQ(fixes, runs * run_fixes);
-    EXPECT_LE(pieces, shuffled ? fixes / 20 : runs);
+    EXPECT_EQ(pieces < fixes / 10, !shuffled);
   }
 }
 

@@ -64,7 +64,7 @@ class ClusterCommand : public JobCommand {
         .required();
     seconds(list, "eps-t", job_.eps_t_s, "Greatest time between two linked points")
         .alias("time-tolerance")
-        .shows_default("the median sampling interval");
+        .shows_default("the median sampling interval, or the slower object's own");
     seconds(list, "delta-t", job_.delta_t_s, "Least time that two objects must stay together")
         .alias("min-together")
         .shows_default("3 median sampling intervals");

@@ -7,6 +7,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/report.hpp"
+#include "core/terminal.hpp"
 #include "core/text.hpp"
 #include "io/output_file.hpp"
 #include "io/read_table.hpp"
@@ -27,7 +28,7 @@ std::string format_sample(const TableSchema& schema) {
     }
     text += '\n';
   }
-  return text;
+  return printable(text, "\n");
 }
 
 class InspectCommand : public Command {

@@ -34,14 +34,16 @@ class TripsCommand : public JobCommand {
         .needs({"output"});
     list.flag("from-trips", trips_.from_trips, "The input is a saved trips table, ours or Esri's")
         .excludes({"gap", "split-days", "roam", "max-speed", "min-reach", "id", "time", "lon",
-                   "lat", "geometry", "crs", "bbox", "dedupe", "input-layout"});
+                   "lat", "geometry", "crs", "bbox", "dedupe", "keep-doubtful", "input-layout"});
   }
 
   void declare_cutting(OptionList& list) {
     list.group("Finding trips");
-    list.duration("gap", trips_.gap_s, "A longer silence ends a trip").shows_default("15min");
+    list.duration("gap", trips_.gap_s, "A longer silence ends a trip")
+        .shows_default("15min, or twice the sampling interval");
     list.flag("split-days", trips_.split_days, "End trips at midnight, in --timezone");
-    list.length("roam", trips_.roam_m, "Staying within this distance is a stop, too");
+    list.length("roam", trips_.roam_m, "Staying within this distance is a stop, too")
+        .shows_default("100m if most trips would go nowhere and there is no --gap");
     list.duration("stop", trips_.stop_s, "A stop lasts longer than this")
         .shows_default("the gap")
         .needs({"roam"});
@@ -77,7 +79,11 @@ class TripsCommand : public JobCommand {
         .needs({"carpool"});
   }
 
-  void check() override { trips::check_options(trips_); }
+  void check() override {
+    trips_.fixed_gap = options().given("gap");
+    trips::check_options(trips_);
+  }
+
   Summary run_job(MPI_Comm communicator) override { return run_trips(communicator, trips_); }
 
   TripsOptions trips_;
