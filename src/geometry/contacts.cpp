@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "geometry/collinear.hpp"
+#include "geometry/crossing.hpp"
 #include "geometry/members.hpp"
 #include "geometry/orientation.hpp"
 
@@ -71,28 +73,77 @@ bool ContactFinder::Side::is_shared(const Chain& chain) const {
 }
 
 const Contacts& ContactFinder::find(Shape& a, Shape& b, Until until) {
-  contacts_.crossing = contacts_.blurred = contacts_.overlap = false;
+  contacts_.crossing = contacts_.overlap = false;
   contacts_.nodes.clear();
+  contacts_.bends.clear();
   if (!a.segments().search(b.box(), [](Point, Point, std::uint32_t) { return true; })) {
     return contacts_;
   }
   until_ = until;
   a_.start(a);
   b_.start(b);
-  a_.tree->boxes().search_pairs(b_.tree->boxes(), [&](std::uint32_t leaf_a, std::uint32_t leaf_b) {
-    if (a_.is_shared(a_.tree->chain(leaf_a)) && b_.is_shared(b_.tree->chain(leaf_b))) return false;
-    compare_leaves(leaf_a, leaf_b);
-    return done();
-  });
+  if (!search_by_boxes() && until == Until::complete) {
+    if (!done()) search_for_overlap();
+    for (Shape* const shape : {&a, &b}) {
+      if (shape->dimension() == 1) search_at_ends_of(*shape);
+    }
+  }
   std::vector<Point>& nodes = contacts_.nodes;
   if (contacts_.crossing) nodes.clear();
   std::ranges::sort(nodes, precedes);
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  std::ranges::sort(contacts_.bends, precedes, &Bend::node);
   return contacts_;
 }
 
+/// False if it left off: because it was done, or because the shapes are tangled. Their crossings
+/// then grow as the square of their points, and all but the first tell nothing.
+bool ContactFinder::search_by_boxes() {
+  const auto is_moderate = [](const Box& box) {
+    return box_covers({-1e300, -1e300, 1e300, 1e300}, box);
+  };
+  std::size_t leaves_left =
+      2 * (a_.shape->view().points().size() + b_.shape->view().points().size());
+  return !a_.tree->boxes().search_pairs(
+      b_.tree->boxes(), [&](std::uint32_t in_a, std::uint32_t in_b) {
+        if (a_.is_shared(a_.tree->chain(in_a)) && b_.is_shared(b_.tree->chain(in_b))) return false;
+        compare_leaves(in_a, in_b);
+        return done() || (contacts_.crossing && --leaves_left == 0 &&
+                          is_moderate(a_.shape->box()) && is_moderate(b_.shape->box()));
+      });
+}
+
+void ContactFinder::search_for_overlap() {
+  search_collinear(*a_.shape, *b_.shape, [&](SegmentId in_a, SegmentId in_b) {
+    compare_if_near(in_a, in_b);
+    return done();
+  });
+}
+
+void ContactFinder::search_at_ends_of(Shape& line) {
+  const std::span<const Point> ends = line.lone_points();
+  const Box common = common_box(a_.shape->box(), b_.shape->box());
+  const Side& own = &line == a_.shape ? a_ : b_;
+  const Side& other = &line == a_.shape ? b_ : a_;
+  auto end = std::ranges::lower_bound(ends, common.min_x, {}, &Point::x);
+  for (; end != ends.end() && end->x <= common.max_x; ++end) {
+    other.tree->search_ids(box_of(*end), [&](SegmentId theirs) {
+      if (!is_almost_on(other.points + theirs.index, *end)) return false;
+      return own.tree->search_ids(box_of(*end), [&](SegmentId mine) {
+        &own == &a_ ? compare_if_near(mine, theirs) : compare_if_near(theirs, mine);
+        return false;
+      });
+    });
+  }
+}
+
+void ContactFinder::compare_if_near(SegmentId segment_a, SegmentId segment_b) {
+  const Point* const a = a_.points + segment_a.index;
+  const Point* const b = b_.points + segment_b.index;
+  if (boxes_meet(box_of(a[0], a[1]), box_of(b[0], b[1]))) compare_segments(segment_a, segment_b);
+}
+
 bool ContactFinder::done() const {
-  if (contacts_.blurred) return true;
   if (until_ == Until::first_contact) return contacts_.any();
   return contacts_.crossing && (contacts_.overlap || until_ == Until::first_crossing);
 }
@@ -113,7 +164,7 @@ void ContactFinder::compare_leaves(std::uint32_t leaf_a, std::uint32_t leaf_b) {
   }
 }
 
-void ContactFinder::compare_segments(Segment segment_a, Segment segment_b) {
+void ContactFinder::compare_segments(SegmentId segment_a, SegmentId segment_b) {
   const Point* const a = a_.points + segment_a.index;
   const Point* const b = b_.points + segment_b.index;
   if (a[0] == a[1] || b[0] == b[1]) return;
@@ -136,16 +187,16 @@ void ContactFinder::compare_segments(Segment segment_a, Segment segment_b) {
     add_node(b[b0_side == 0 ? 0 : 1]);
   } else if (is_almost_on(a, b[0]) || is_almost_on(a, b[1]) || is_almost_on(b, a[0]) ||
              is_almost_on(b, a[1])) {
-    contacts_.blurred = true;
+    add_rounded_crossing(a, b);
   } else if (!contacts_.crossing) {
     add_crossing(a, b);
   }
 }
 
-void ContactFinder::follow_shared_run(Segment a, Segment b, bool reversed) {
+void ContactFinder::follow_shared_run(SegmentId a, SegmentId b, bool reversed) {
   contacts_.overlap = true;
   // The points before and after a segment within its part.
-  const auto room = [](const Side& side, Segment segment) {
+  const auto room = [](const Side& side, SegmentId segment) {
     const GeometryView view = side.shape->view();
     return std::pair(segment.index - begin_of_part(view, segment.part),
                      view.parts()[segment.part].end - segment.index - 2);
@@ -193,9 +244,24 @@ void ContactFinder::add_crossing(const Point* a, const Point* b) {
   contacts_.crossing = !a_.tree->search(common, visit) && !b_.tree->search(common, visit);
 }
 
+void ContactFinder::add_rounded_crossing(const Point* a, const Point* b) {
+  const Point node = nearest_to_crossing(a[0], a[1], b[0], b[1]);
+  for (const Point end_a : {a[0], a[1]}) {
+    for (const Point end_b : {b[0], b[1]}) {
+      if (end_a != node && end_b != node && orientation(node, end_a, end_b) == 0 &&
+          precedes(node, end_a) == precedes(node, end_b)) {
+        contacts_.overlap = true;
+      }
+    }
+  }
+  if (contacts_.crossing && node != a[0] && node != a[1] && node != b[0] && node != b[1]) return;
+  add_node(node);
+  contacts_.bends.insert(contacts_.bends.end(), {{node, a[0], a[1]}, {node, b[0], b[1]}});
+}
+
 void ContactFinder::add_node(Point node) {
   std::vector<Point>& nodes = contacts_.nodes;
-  if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
+  if (!contacts_.crossing && (nodes.empty() || nodes.back() != node)) nodes.push_back(node);
 }
 
 bool segments_lie_on(Shape& shape, Shape& lines) {

@@ -7,14 +7,17 @@
 
 namespace geoshard {
 
+/// A segment that is taken to pass through a node which lies within rounding distance of it.
+struct Bend {
+  Point node;
+  Point from;
+  Point to;
+};
+
 /// How the segments of two shapes meet.
 struct Contacts {
   /// Two segments cross at a point that is a vertex of neither shape.
   bool crossing = false;
-
-  /// Two segments cross within rounding distance of a vertex. Such a pair was most likely meant to
-  /// meet at that vertex, and programs that round the crossing say that it does.
-  bool blurred = false;
 
   /// Two segments have more than a point in common.
   bool overlap = false;
@@ -22,6 +25,11 @@ struct Contacts {
   /// The vertices of either shape that lie on the other, once each, save those within runs of equal
   /// segments. Complete only without a crossing, which tells all that they could.
   std::vector<Point> nodes;
+
+  /// Two segments that cross within rounding distance of a vertex were most likely meant to meet
+  /// there. The crossing, rounded to doubles, is then a node at which both bend. Sorted by node;
+  /// beside a crossing, complete only for the ends of lines.
+  std::vector<Bend> bends;
 
   bool any() const { return crossing || overlap || !nodes.empty(); }
 };
@@ -53,17 +61,17 @@ class ContactFinder {
     std::vector<BoxTree::Range> marked_;  ///< What to wipe for the next pair.
   };
 
-  struct Segment {
-    std::uint32_t index;
-    std::uint32_t part;
-  };
-
   bool done() const;
+  bool search_by_boxes();
+  void search_for_overlap();
+  void search_at_ends_of(Shape& line);
+  void compare_if_near(SegmentId segment_a, SegmentId segment_b);
   void compare_leaves(std::uint32_t leaf_a, std::uint32_t leaf_b);
-  void compare_segments(Segment segment_a, Segment segment_b);
-  void follow_shared_run(Segment a, Segment b, bool reversed);
+  void compare_segments(SegmentId segment_a, SegmentId segment_b);
+  void follow_shared_run(SegmentId a, SegmentId b, bool reversed);
   void add_collinear(const Point* a, const Point* b);
   void add_crossing(const Point* a, const Point* b);
+  void add_rounded_crossing(const Point* a, const Point* b);
   void add_node(Point node);
 
   Side a_;

@@ -1,5 +1,3 @@
-// Implements validity.hpp too, so that GEOS's header and context stay in this file.
-
 #include "geometry/geos.hpp"
 
 #define GEOS_USE_ONLY_R_API
@@ -7,7 +5,6 @@
 
 #include <string>
 
-#include "geometry/validity.hpp"
 #include "geometry/wkb.hpp"
 #include "geoshard/error.hpp"
 
@@ -84,18 +81,11 @@ Matrix GeosGeometry::relate(const GeosGeometry& other) {
 
 bool has_relate_ng() { return GEOS_VERSION_MAJOR > 3 || GEOS_VERSION_MINOR >= 13; }
 
-std::optional<std::string> invalidity_of(GeometryView geometry) {
-  if (geometry.type() == GeometryType::point) return std::nullopt;
-  std::string reason = taken(GEOSisValidReason_r(handle(), GeosGeometry(geometry).get()));
-  if (reason == "Valid Geometry") return std::nullopt;
-  return reason;
-}
-
-GeometryView repair(GeometryView geometry, GeometryBuilder& builder, Collapsed collapsed) {
-  const GeosGeometry invalid(geometry);
+GeometryView union_less_holes(GeometryView polygons, GeometryBuilder& builder) {
+  const GeosGeometry invalid(polygons);
   GEOSMakeValidParams* const how = checked(GEOSMakeValidParams_create_r(handle()));
   GEOSMakeValidParams_setMethod_r(handle(), how, GEOS_MAKE_VALID_STRUCTURE);
-  GEOSMakeValidParams_setKeepCollapsed_r(handle(), how, collapsed == Collapsed::keep ? 1 : 0);
+  GEOSMakeValidParams_setKeepCollapsed_r(handle(), how, 0);
   const std::unique_ptr<GEOSGeometry, GeosGeometry::Deleter> valid(
       GEOSMakeValidWithParams_r(handle(), invalid.get(), how));
   GEOSMakeValidParams_destroy_r(handle(), how);

@@ -33,6 +33,10 @@ class GeosGeometry {
   std::unique_ptr<const GEOSPrepGeom_t, Deleter> prepared_;
 };
 
+/// The valid polygons that invalid ones enclose: GEOS's MakeValid by structure. `polygons` may be
+/// the builder's latest.
+GeometryView union_less_holes(GeometryView polygons, GeometryBuilder& builder);
+
 /// From GEOS 3.13. The relate before it is not defined for collections, yet gives an answer.
 bool has_relate_ng();
 

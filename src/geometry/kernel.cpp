@@ -59,6 +59,11 @@ Matrix relate_points_to(Shape& points, Shape& other) {
   return matrix;
 }
 
+/// Of a point that is known to lie on the line.
+Location location_on(Shape& line, Point point) {
+  return line.has_lone_point(point) ? boundary : interior;
+}
+
 Matrix relate_lines(Shape& a, Shape& b, const Contacts& contacts) {
   Matrix matrix;
   const auto within_both = [&](Point node) {
@@ -68,6 +73,9 @@ Matrix relate_lines(Shape& a, Shape& b, const Contacts& contacts) {
     matrix.raise(interior, interior, 1);
   } else if (contacts.crossing || std::ranges::any_of(contacts.nodes, within_both)) {
     matrix.raise(interior, interior, 0);
+  }
+  for (const Bend& bend : contacts.bends) {
+    matrix.raise(location_on(a, bend.node), location_on(b, bend.node), 0);
   }
   if (!contacts.overlap || !segments_lie_on(a, b)) matrix.raise(interior, exterior, 1);
   if (!contacts.overlap || !segments_lie_on(b, a)) matrix.raise(exterior, interior, 1);
@@ -143,7 +151,7 @@ std::optional<Matrix> Kernel::relate(Shape& a, Shape& b, Until until) {
   if (b.dimension() == 0) return relate_points_to(b, a).transposed();
 
   const Contacts& contacts = finder_.find(a, b, until);
-  if (contacts.blurred) return std::nullopt;
+  bends_ = contacts.bends;
   if (until == Until::first_contact && contacts.any()) return Matrix("FFFF0FFF2");
   if (a.dimension() == b.dimension()) {
     return a.dimension() == 1 ? relate_lines(a, b, contacts) : relate_areas(a, b, contacts);
@@ -168,7 +176,11 @@ std::optional<Matrix> Kernel::relate_line_to_area(Shape& line, Shape& area,
   if (course.outside) matrix.raise(interior, exterior, 1);
   if (contacts.crossing) matrix.raise(interior, boundary, 0);
   if (contacts.overlap) matrix.raise(interior, boundary, 1);
-  locate_lone_points(line, area, [&](Location in_area) { matrix.raise(boundary, in_area, 0); });
+  for (const Bend& bend : contacts.bends) matrix.raise(location_on(line, bend.node), boundary, 0);
+  locate_lone_points(line, area, [&](Location in_area) {
+    matrix.raise(boundary, in_area, 0);
+    if (in_area != boundary) matrix.raise(interior, in_area, 1);
+  });
   matrix.raise(exterior, interior, 2);
   if (!contacts.overlap || !segments_lie_on(area, line)) matrix.raise(exterior, boundary, 1);
   return matrix;
@@ -194,7 +206,7 @@ std::optional<Matrix> Kernel::relate_areas(Shape& a, Shape& b, const Contacts& c
 }
 
 bool Kernel::trace_from_node(Point node, Shape& shape, Shape& area, Course& course) {
-  if (!star_.gather(shape, node) || !area_star_.gather(area, node)) return false;
+  if (!star_.gather(shape, node, bends_) || !area_star_.gather(area, node, bends_)) return false;
   star_.place_in(area_star_, course);
   return true;
 }

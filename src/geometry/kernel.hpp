@@ -9,8 +9,8 @@
 
 namespace geoshard {
 
-/// Relates points, lines and areas by exact orientation tests alone: it never computes a new
-/// coordinate. It answers nothing where it cannot prove the answer. docs/relate.md has the method.
+/// Relates uniform shapes by exact orientation tests, and leaves the others to the Arrangement: it
+/// answers nothing for them. docs/relate.md has the method.
 /// It is fastest with the shape that has more points first.
 class Kernel {
  public:
@@ -29,6 +29,7 @@ class Kernel {
   bool trace_from_part_starts(Shape& shape, Shape& area, Course& course);
 
   ContactFinder finder_;
+  std::span<const Bend> bends_;
   Star star_;
   Star area_star_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -33,6 +34,23 @@ inline bool has_members(GeometryType type) { return type >= GeometryType::multi_
 /// The number of a part's first point.
 inline std::uint32_t begin_of_part(GeometryView geometry, std::size_t part) {
   return part == 0 ? 0 : geometry.parts()[part - 1].end;
+}
+
+inline bool has_length(std::span<const Point> path) {
+  return std::ranges::any_of(path, [&](Point point) { return point != path[0]; });
+}
+
+inline void add_part(GeometryBuilder& builder, std::span<const Point> points, Part::Kind kind) {
+  for (const Point point : points) builder.add(point);
+  builder.end_part(kind);
+}
+
+/// Copies the parts from `begin` up to `end`.
+inline void add_parts(GeometryBuilder& builder, GeometryView geometry, std::size_t begin,
+                      std::size_t end) {
+  for (std::size_t part = begin; part < end; ++part) {
+    add_part(builder, geometry.points_of(part), geometry.parts()[part].kind);
+  }
 }
 
 }  // namespace geoshard

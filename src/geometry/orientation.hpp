@@ -21,4 +21,10 @@ inline int orientation(Point a, Point b, Point c) {
   return exact_orientation(a, b, c);
 }
 
+/// Whether the segments from a to b and from c to d meet in one point that is the end of neither.
+inline bool segments_cross(Point a, Point b, Point c, Point d) {
+  return orientation(a, b, c) * orientation(a, b, d) < 0 &&
+         orientation(c, d, a) * orientation(c, d, b) < 0;
+}
+
 }  // namespace geoshard

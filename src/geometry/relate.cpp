@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "geometry/arrangement.hpp"
 #include "geometry/geos.hpp"
 #include "geometry/kernel.hpp"
 #include "geometry/shape.hpp"
@@ -37,7 +38,13 @@ struct PreparedGeometry::State {
     return *geos;
   }
 
+  const Mixture& as_mixture() {
+    if (!mixture) mixture.emplace(shape);
+    return *mixture;
+  }
+
   Shape shape;
+  std::optional<Mixture> mixture;
   std::optional<GeosGeometry> geos;
 };
 
@@ -49,6 +56,7 @@ PreparedGeometry::~PreparedGeometry() = default;
 
 void PreparedGeometry::reset(GeometryView geometry) {
   state_->shape.reset(geometry);
+  state_->mixture.reset();
   state_->geos.reset();
 }
 
@@ -56,7 +64,9 @@ GeometryView PreparedGeometry::view() const { return state_->shape.view(); }
 
 std::size_t PreparedGeometry::memory_bytes() const {
   const std::size_t geos_points = state_->geos ? view().points().size() : 0;
-  return sizeof(State) + state_->shape.memory_bytes() + geos_points * GeosGeometry::bytes_per_point;
+  return sizeof(State) + state_->shape.memory_bytes() +
+         geos_points * GeosGeometry::bytes_per_point +
+         (state_->mixture ? state_->mixture->memory_bytes() : 0);
 }
 
 struct Relater::State {
@@ -77,25 +87,30 @@ struct Relater::State {
     return a.shape.view().bytes() == b.shape.view().bytes() ? symmetric(matrix) : matrix;
   }
 
+  bool is_for_geos(PreparedGeometry::State& a, PreparedGeometry::State& b) const {
+    return engine == RelateEngine::geos &&
+           (has_relate_ng() || (a.shape.view().type() != GeometryType::collection &&
+                                b.shape.view().type() != GeometryType::collection));
+  }
+
   Matrix relate(PreparedGeometry::State& a, PreparedGeometry::State& b) {
     ++counts.pairs;
-    if (engine == RelateEngine::kernel) {
-      if (const auto matrix = kernel.relate(a.shape, b.shape)) return *matrix;
-    }
-    return relate_in_geos(a, b);
+    if (is_for_geos(a, b)) return relate_in_geos(a, b);
+    if (const auto matrix = kernel.relate(a.shape, b.shape)) return *matrix;
+    return arrangement.relate(a.as_mixture(), b.as_mixture());
   }
 
   bool holds(Relation relation, PreparedGeometry::State& a, PreparedGeometry::State& b) {
     ++counts.pairs;
-    if (engine == RelateEngine::kernel) {
-      if (const auto answer = kernel.holds(relation, a.shape, b.shape)) return *answer;
-    }
-    return relate_in_geos(a, b).holds(relation);
+    if (is_for_geos(a, b)) return relate_in_geos(a, b).holds(relation);
+    if (const auto answer = kernel.holds(relation, a.shape, b.shape)) return *answer;
+    return arrangement.relate(a.as_mixture(), b.as_mixture()).holds(relation);
   }
 
   RelateEngine engine;
   RelateCounts counts;
   Kernel kernel;
+  Arrangement arrangement;
   std::optional<PreparedGeometry> spare;
 };
 

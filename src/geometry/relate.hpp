@@ -34,8 +34,8 @@ class PreparedGeometry {
 };
 
 enum class RelateEngine : std::uint8_t {
-  kernel,  ///< Our own, which hands to GEOS the pairs that it cannot prove.
-  geos,
+  kernel,  ///< Our own, for every pair.
+  geos,    ///< But for collections before GEOS 3.13, which misjudges them.
 };
 
 struct RelateCounts {

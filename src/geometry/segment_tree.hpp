@@ -17,6 +17,11 @@ struct Chain {
   std::uint32_t part;
 };
 
+struct SegmentId {
+  std::uint32_t index;  ///< Of its first point.
+  std::uint32_t part;
+};
+
 /// The segments of a geometry's lines and rings, as a BoxTree whose leaves are chains. The chains
 /// of a part follow each other. The tree depends on the geometry alone.
 class SegmentTree {
@@ -28,18 +33,26 @@ class SegmentTree {
   const BoxTree& boxes() const { return boxes_; }
   const Chain& chain(std::uint32_t leaf) const { return chains_[leaf]; }
 
-  /// Calls `visit(from, to, part)` for the segments whose boxes meet the window, as
-  /// BoxTree::search.
+  /// Calls `visit(id)` for the segments whose boxes meet the window, as BoxTree::search.
   template <class Visit>
-  bool search(const Box& window, const Visit& visit) const {
+  bool search_ids(const Box& window, const Visit& visit) const {
     return boxes_.search(window, [&](std::uint32_t leaf) {
       const Chain& found = chains_[leaf];
-      for (const Point* from = points_ + found.begin; from < points_ + found.end; ++from) {
-        if (boxes_meet(box_of(from[0], from[1]), window) && visit(from[0], from[1], found.part)) {
+      for (std::size_t i = found.begin; i < found.end; ++i) {
+        if (boxes_meet(box_of(points_[i], points_[i + 1]), window) &&
+            visit(SegmentId{static_cast<std::uint32_t>(i), found.part})) {
           return true;
         }
       }
       return false;
+    });
+  }
+
+  /// The same with `visit(from, to, part)`.
+  template <class Visit>
+  bool search(const Box& window, const Visit& visit) const {
+    return search_ids(window, [&](SegmentId id) {
+      return visit(points_[id.index], points_[id.index + 1], id.part);
     });
   }
 

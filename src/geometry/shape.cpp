@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include "geometry/members.hpp"
 #include "geometry/orientation.hpp"
+#include "geometry/validity.hpp"
 
 namespace geoshard {
 namespace {
-
-bool has_length(std::span<const Point> path) {
-  return std::ranges::any_of(path, [&](Point point) { return point != path[0]; });
-}
 
 /// A simple ring is convex at its first point in the order of `precedes`, and turns there as it
 /// does on the whole.
@@ -44,13 +42,13 @@ bool Shape::check_uniform() const {
   if (view_.type() != GeometryType::collection && dimension() != 1) return true;
   const std::span<const Part> parts = view_.parts();
   const bool is_line = dimension() == 1;
+  bool has_several_polygons = false;
   for (std::size_t part = 0; part < parts.size(); ++part) {
-    if (part > 0 && parts[part].kind != (dimension() == 2 ? Part::Kind::hole : parts[0].kind)) {
-      return false;
-    }
+    if (std::min(static_cast<int>(parts[part].kind), 2) != dimension()) return false;
     if (is_line && !has_length(view_.points_of(part))) return false;
+    if (part > 0 && parts[part].kind == Part::Kind::shell) has_several_polygons = true;
   }
-  return true;
+  return !has_several_polygons || is_valid_as_one_area(view_);
 }
 
 Location Shape::locate(Point point) {

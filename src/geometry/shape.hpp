@@ -26,7 +26,7 @@ class Shape {
   const Box& box() const { return box_; }
 
   /// Whether it is a point set, a set of lines that all have length, or one area. A collection of
-  /// several polygons is not, because they may overlap.
+  /// polygons that overlap or share an edge is not.
   bool is_uniform() {
     if (!uniform_) uniform_ = check_uniform();
     return *uniform_;

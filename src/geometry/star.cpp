@@ -12,13 +12,17 @@ bool Star::before(const Ray& a, const Ray& b) const {
   return orientation(centre_, a.towards, b.towards) > 0;
 }
 
-bool Star::gather(Shape& shape, Point centre) {
+bool Star::gather(Shape& shape, Point centre, std::span<const Bend> bends) {
+  const auto bends_here = std::ranges::equal_range(bends, centre, precedes, &Bend::node);
   const bool is_area = shape.dimension() == 2;
   centre_ = centre;
   rays_.clear();
   const bool undirected =
       shape.segments().search(box_of(centre), [&](Point from, Point to, std::uint32_t part) {
-        if (orientation(from, to, centre) != 0) return false;
+        const auto is_this = [&](const Bend& bend) { return bend.from == from && bend.to == to; };
+        if (orientation(from, to, centre) != 0 && std::ranges::none_of(bends_here, is_this)) {
+          return false;
+        }
         const std::optional<bool> on_left = is_area ? shape.has_area_on_left(part) : false;
         if (!on_left) return true;
         if (to != centre) rays_.push_back({to, *on_left});

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "geometry/contacts.hpp"
 #include "geometry/shape.hpp"
 
 namespace geoshard {
@@ -19,7 +20,7 @@ class Star {
  public:
   /// Returns false if they are not those of a valid area: rings that cross or overlap here, or have
   /// no direction.
-  bool gather(Shape& shape, Point centre);
+  bool gather(Shape& shape, Point centre, std::span<const Bend> bends);
 
   /// Notes where these directions lie in the star of an area around the same point.
   void place_in(const Star& area, Course& course) const;

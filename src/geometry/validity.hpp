@@ -12,6 +12,9 @@ namespace geoshard {
 /// Nothing if it is valid.
 std::optional<std::string> invalidity_of(GeometryView geometry);
 
+/// Whether the polygons of a collection that has no other members would make a valid multi-polygon.
+bool is_valid_as_one_area(GeometryView polygons);
+
 /// What becomes of polygons that enclose nothing, if the geometry has no other area.
 enum class Collapsed : std::uint8_t {
   keep,  ///< As the lines or points that they are.
@@ -19,8 +22,8 @@ enum class Collapsed : std::uint8_t {
 };
 
 /// A valid geometry by its structure: the union of the polygons, each its shell less its holes. A
-/// line of no length becomes a point. The result may be of another type, or empty. `geometry` may
-/// be the builder's latest.
+/// hole that lies wholly off its shell is an island, and a line of no length becomes a point. The
+/// result may be of another type, or empty. `geometry` may be the builder's latest.
 GeometryView repair(GeometryView geometry, GeometryBuilder& builder,
                     Collapsed collapsed = Collapsed::keep);
 

@@ -23,10 +23,7 @@ struct ZoneIndex::State {
   void add_members(std::size_t zone, GeometryView collection) {
     for_each_member(collection, [&](const Member& member) {
       GeometryBuilder& builder = members.emplace_back();
-      for (std::size_t part = member.begin; part < member.end; ++part) {
-        for (const Point point : collection.points_of(part)) builder.add(point);
-        builder.end_part(collection.parts()[part].kind);
-      }
+      add_parts(builder, collection, member.begin, member.end);
       add(zone, builder.finish(member.type));
     });
   }

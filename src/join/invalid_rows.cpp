@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "core/sort_key.hpp"
 #include "core/text.hpp"
 #include "geometry/validity.hpp"
@@ -31,7 +33,7 @@ std::string describe_row(std::uint64_t row, std::string_view id) {
 }
 
 InvalidRows::InvalidRows(Job& job, const Settings& settings)
-    : job_(job), settings_(settings), checks_(settings.invalid != "keep"), found_(job.pool(), 1) {
+    : job_(job), settings_(settings), found_(job.pool(), 1) {
   if (settings.invalid_rows.empty()) return;
   table_.emplace(job, settings.invalid_rows,
                  TableLayout{"invalid_rows",
@@ -52,11 +54,12 @@ std::optional<GeometryView> InvalidRows::check(const Feature& feature) {
   found_.push_bytes(0, note);
   if (settings_.invalid != "repair") return std::nullopt;
   const GeometryView repaired = repair(feature.geometry, builder_);
-  return repaired.empty() ? std::nullopt : std::optional(repaired);
+  if (!repaired.empty()) return repaired;
+  ++emptied_;
+  return std::nullopt;
 }
 
 void InvalidRows::end_of_input(Side side, std::uint64_t first_row) {
-  if (!checks_) return;
   std::uint64_t count = 0;
   std::string names;
   found_.drain(0, [&](Bytes chunk) {
@@ -81,6 +84,9 @@ void InvalidRows::end_of_input(Side side, std::uint64_t first_row) {
   const std::uint64_t total = job_.comm().sum(count);
   job_.count(name_for(name_of(side), "invalid_" + done), count);
   if (total == 0) return;
+  if (done == "repaired") {
+    job_.count(name_for(name_of(side), "empty_after_repair"), std::exchange(emptied_, 0));
+  }
   job_.warn(
       fmt::format("{} {} invalid {} row{}: row {}{}", done, total, name_of(side),
                   total == 1 ? "" : "s", fmt::join(first_names(job_.comm(), names), "; row "),

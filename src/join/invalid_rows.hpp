@@ -23,7 +23,7 @@ class InvalidRows {
 
   /// The geometry to join, if any. It lasts until the next call.
   std::optional<GeometryView> screen(const Feature& feature) {
-    return checks_ ? check(feature) : feature.geometry;
+    return feature.geometry.type() == GeometryType::point ? feature.geometry : check(feature);
   }
 
   /// Collective. Reports what has been screened since the last call, or fails on its first invalid
@@ -38,8 +38,8 @@ class InvalidRows {
 
   Job& job_;
   const Settings& settings_;
-  bool checks_;
   Buckets found_;
+  std::uint64_t emptied_ = 0;  ///< Rows of which repair left nothing.
   GeometryBuilder builder_;
   std::optional<ResultTable> table_;
 };

@@ -145,8 +145,10 @@ void settle_output(Settings& settings) {
 Settings::Settings(const JoinOptions& options)
     : JoinOptions(options), wanted(relations_named(options.relations)) {
   refuse_if(source.paths.empty(), "the join needs a source");
-  choose("invalid", invalid, "keep");
-  refuse_if(!invalid_rows.empty() && invalid != "skip" && invalid != "repair",
+  choose("invalid", invalid, "repair");
+  // An invalid geometry has no relations of its own, so to keep its row is to repair it.
+  if (invalid == "keep") invalid = "repair";
+  refuse_if(!invalid_rows.empty() && invalid == "fail",
             "--invalid-rows needs --invalid skip or --invalid repair");
   refuse_if(invalid_rows == output && !output.empty(), "--invalid-rows and --output name one file");
   settle_method(*this);
@@ -173,7 +175,7 @@ std::vector<std::string> choices_of(std::string_view flag) {
   }
   const char* const weights = "cf js x2 mbro isp";
   const std::map<std::string_view, const char*> listed = {
-      {"invalid", "keep skip repair fail"},
+      {"invalid", "repair skip fail keep"},
       {"verify", "kernel geos"},
       {"unmatched", "source target"},
       {"output-geometry", "source target none"},

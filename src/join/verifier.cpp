@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "geometry/geos.hpp"
 #include "geoshard/error.hpp"
 #include "join/invalid_rows.hpp"
 
@@ -27,7 +26,7 @@ RelationSet relations_of(const Matrix& matrix) {
 [[noreturn]] void fail_on(const Record& a, const Record& b, const Error& cause) {
   throw Error(fmt::format("source row {} and target row {} cannot be related: {}",
                           describe_row(a.row, a.id()), describe_row(b.row, b.id()), cause.what()),
-              "if one is invalid, --invalid skip leaves it out and --invalid repair mends it");
+              "leave out --verify geos");
 }
 
 }  // namespace
@@ -75,7 +74,6 @@ void Verifier::verify(Batch& batch, std::span<const Pair> pairs, MatchVisitor on
       prepared_record = &batch.record(larger, pair);
       if (!prepared_) prepared_.emplace(prepared_record->geometry());
       prepared_->reset(prepared_record->geometry());
-      met_collection_ = met_collection_ || prepared_->view().type() == GeometryType::collection;
     }
     Link link;
     try {
@@ -93,7 +91,6 @@ void Verifier::verify(Batch& batch, std::span<const Pair> pairs, MatchVisitor on
 }
 
 Link Verifier::decide(Side prepared_side, GeometryView smaller) {
-  met_collection_ = met_collection_ || smaller.type() == GeometryType::collection;
   if (only_relation_) {
     const bool needs_matrix = !settings_.listed && settings_.triples == Triples::none;
     // Where the matrix is written anyway, a test beforehand must be able to save something.
@@ -114,11 +111,6 @@ Link Verifier::decide(Side prepared_side, GeometryView smaller) {
 void Verifier::finish() {
   job_.count("verified_pairs", verified_);
   job_.count_technical("geos_pairs", relater_.counts().geos_pairs);
-  if (!has_relate_ng() && job_.comm().any(met_collection_)) {
-    job_.warn(
-        "this build's GEOS misjudges some geometry collections, and the input has collections; for "
-        "exact results on them, build with GEOS 3.13 or later");
-  }
 }
 
 }  // namespace geoshard::join

@@ -45,7 +45,6 @@ class Verifier {
   std::vector<std::uint32_t> order_;
   Link latest_;
   std::uint64_t verified_ = 0;
-  bool met_collection_ = false;
 };
 
 }  // namespace geoshard::join

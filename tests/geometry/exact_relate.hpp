@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "geometry/matrix.hpp"
+#include "geometry/members.hpp"
 #include "geometry/scenes.hpp"
 
 /// The DE-9IM matrix straight from its definition, in integers, for valid Lattice geometries of up
-/// to 6 units a side. It cuts every segment wherever anything meets it, and locates each cut, the
-/// middle of each piece and a point just off either side of that. It shares no code with the
-/// kernel.
+/// to 6 units a side, and for collections of them. It cuts every segment wherever anything meets
+/// it, and locates each cut, the middle of each piece and a point just off either side of that. It
+/// shares no code with the kernel.
 namespace geoshard::test::exact {
 
 /// The point (x / w, y / w), with w positive.
@@ -18,6 +19,11 @@ struct Spot {
   std::int64_t x;
   std::int64_t y;
   std::int64_t w = 1;
+
+  bool operator==(const Spot& other) const {
+    __extension__ using Wide = __int128;
+    return Wide{x} * other.w == Wide{other.x} * w && Wide{y} * other.w == Wide{other.y} * w;
+  }
 };
 
 /// Between whole points. A point is a segment of no length.
@@ -39,42 +45,71 @@ struct Segment {
   }
 };
 
+using Segments = std::vector<Segment>;
+
+inline bool any_holds(const Segments& segments, const Spot& p) {
+  return std::ranges::any_of(segments, [&](const Segment& s) { return s.holds(p); });
+}
+
+/// How often the rings wind round a point that is not on them, anticlockwise.
+inline int winding_of(const Segments& rings, const Spot& p) {
+  int winding = 0;
+  for (const Segment& s : rings) {
+    if ((s.from.y * p.w > p.y) != (s.to.y * p.w > p.y) && (s.side_of(p) > 0) == (s.dy() > 0)) {
+      winding += s.dy() > 0 ? 1 : -1;
+    }
+  }
+  return winding;
+}
+
+inline void add_segments(Segments& segments, std::span<const Point> points) {
+  const auto whole = [](Point p) {
+    return Spot{std::llround(p.x / Lattice::finest_step), std::llround(p.y / Lattice::finest_step)};
+  };
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    segments.push_back({whole(points[i - 1]), whole(points[i])});
+  }
+  if (points.size() == 1) segments.push_back({whole(points[0]), whole(points[0])});
+}
+
 class Figure {
  public:
-  explicit Figure(GeometryView geometry) : kind_(geometry.parts()[0].kind) {
-    const auto whole = [](Point p) {
-      return Spot{std::llround(p.x / Lattice::finest_step),
-                  std::llround(p.y / Lattice::finest_step)};
-    };
-    for (std::size_t part = 0; part < geometry.parts().size(); ++part) {
-      const std::span<const Point> points = geometry.points_of(part);
-      for (std::size_t i = 1; i < points.size(); ++i) {
-        segments.push_back({whole(points[i - 1]), whole(points[i])});
+  explicit Figure(GeometryView geometry) {
+    for_each_member(geometry, [&](const Member& member) {
+      Segments own;
+      for (std::size_t part = member.begin; part < member.end; ++part) {
+        add_segments(own, geometry.points_of(part));
       }
-      if (points.size() == 1) segments.push_back({whole(points[0]), whole(points[0])});
-      for (const Point end : {points.front(), points.back()}) ends_.push_back(whole(end));
-    }
+      segments.insert(segments.end(), own.begin(), own.end());
+      if (member.type != GeometryType::polygon) {
+        ends_.insert(ends_.end(), {own.front().from, own.back().to});
+      } else if (geometry.type() == GeometryType::collection || areas_.empty()) {
+        areas_.push_back(own);
+      } else {
+        areas_[0].insert(areas_[0].end(), own.begin(), own.end());
+      }
+    });
   }
 
-  Location locate(const Spot& p) const {
-    const bool on = std::ranges::any_of(segments, [&](const Segment& s) { return s.holds(p); });
-    if (kind_ == Part::Kind::shell) {
-      if (on) return Location::boundary;
-      const auto crossings = std::ranges::count_if(segments, [&](const Segment& s) {
-        return (s.from.y * p.w > p.y) != (s.to.y * p.w > p.y) && (s.side_of(p) > 0) == (s.dy() > 0);
-      });
-      return crossings % 2 == 1 ? Location::interior : Location::exterior;
-    }
-    if (!on) return Location::exterior;
-    const auto ends = std::ranges::count_if(
-        ends_, [&](const Spot& end) { return end.x * p.w == p.x && end.y * p.w == p.y; });
-    return ends % 2 == 1 ? Location::boundary : Location::interior;
+  /// Of a point that is on no ring.
+  bool has_in_area(const Spot& p) const {
+    return std::ranges::any_of(areas_, [&](auto& rings) { return winding_of(rings, p) % 2 != 0; });
   }
 
-  std::vector<Segment> segments;
+  /// A point of a ring is interior if other polygons lie all round it, which the caller must know.
+  Location locate(const Spot& p, bool is_surrounded = false) const {
+    if (std::ranges::any_of(areas_, [&](const Segments& rings) { return any_holds(rings, p); })) {
+      return is_surrounded ? Location::interior : Location::boundary;
+    }
+    if (has_in_area(p)) return Location::interior;
+    if (!any_holds(segments, p)) return Location::exterior;
+    return std::ranges::count(ends_, p) % 2 == 1 ? Location::boundary : Location::interior;
+  }
+
+  Segments segments;
 
  private:
-  Part::Kind kind_;
+  std::vector<Segments> areas_;
   std::vector<Spot> ends_;
 };
 
@@ -109,12 +144,12 @@ inline Matrix relate(GeometryView first, GeometryView second) {
   all.insert(all.end(), b.segments.begin(), b.segments.end());
 
   Matrix matrix;
-  const auto note = [&](const Spot& p, int dimension) {
-    matrix.raise(a.locate(p), b.locate(p), dimension);
-  };
+  std::vector<Spot> nodes;
+  std::vector<Spot> open_in_a;  // Nodes with a face that is not in the area.
+  std::vector<Spot> open_in_b;
   for (const Segment& segment : all) {
     const std::vector<Spot> cuts = cuts_of(segment, all);
-    for (const Spot& cut : cuts) note(cut, 0);
+    nodes.insert(nodes.end(), cuts.begin(), cuts.end());
     for (std::size_t i = 1; i < cuts.size(); ++i) {
       const Spot& p = cuts[i - 1];
       const Spot& q = cuts[i];
@@ -123,10 +158,20 @@ inline Matrix relate(GeometryView first, GeometryView second) {
       constexpr std::int64_t zoom = 8192;
       const Spot middle{(p.x * q.w + q.x * p.w) * zoom, (p.y * q.w + q.y * p.w) * zoom,
                         2 * p.w * q.w * zoom};
-      note(middle, 1);
-      note({middle.x - segment.dy(), middle.y + segment.dx(), middle.w}, 2);
-      note({middle.x + segment.dy(), middle.y - segment.dx(), middle.w}, 2);
+      const Spot left{middle.x - segment.dy(), middle.y + segment.dx(), middle.w};
+      const Spot right{middle.x + segment.dy(), middle.y - segment.dx(), middle.w};
+      const auto locate_piece = [&](const Figure& figure, std::vector<Spot>& open) {
+        const bool is_surrounded = figure.has_in_area(left) && figure.has_in_area(right);
+        if (!is_surrounded) open.insert(open.end(), {p, q});
+        return figure.locate(middle, is_surrounded);
+      };
+      matrix.raise(locate_piece(a, open_in_a), locate_piece(b, open_in_b), 1);
+      for (const Spot& beside : {left, right}) matrix.raise(a.locate(beside), b.locate(beside), 2);
     }
+  }
+  for (const Spot& node : nodes) {
+    matrix.raise(a.locate(node, std::ranges::count(open_in_a, node) == 0),
+                 b.locate(node, std::ranges::count(open_in_b, node) == 0), 0);
   }
   return matrix;
 }

@@ -105,18 +105,13 @@ TEST(Relate, GivesTheMatricesOfTheGeosTestSuite) {
          std::getline(file, expected, '\t') && std::getline(file, name)) {
     const Owned first = from_wkt(a);
     const Owned second = from_wkt(b);
-    PreparedGeometry prepared(first.view());
-    const std::uint64_t handed_over = kernel.counts().geos_pairs;
-    const std::string answer = outcome(kernel, prepared, second.view(), false);
-    if (has_relate_ng || kernel.counts().geos_pairs == handed_over) {
-      EXPECT_EQ(answer.substr(0, 9), expected) << name;
-    }
+    EXPECT_EQ(matrix_of(kernel, first, second), expected) << name;
     if (has_relate_ng) {
       EXPECT_EQ(matrix_of(geos, first, second), expected) << name;
     }
   }
   EXPECT_EQ(kernel.counts().pairs, 641);
-  EXPECT_LE(kernel.counts().geos_pairs, 27);
+  EXPECT_EQ(kernel.counts().geos_pairs, 0);
 }
 
 TEST(Relate, IsRightWhereGeos314IsWrong) {
@@ -136,8 +131,7 @@ TEST(Relate, IsRightWhereGeos314IsWrong) {
             "1FFF0FFF2");
 }
 
-TEST(Relate, HandsOverACrossingWithinRoundingOfAVertex) {
-  if (!has_relate_ng) GTEST_SKIP() << "the matrices are those of GEOS 3.13 and later";
+TEST(Relate, RoundsACrossingWithinRoundingOfAVertexAsGeosDoes) {
   Relater relater;
   EXPECT_EQ(matrix_of(relater, from_wkt("LINESTRING(58.738613 37.661952,58.734997 37.657496)"),
                       from_wkt("LINESTRING(58.735 37.6575,58.73167 37.65306)")),
@@ -149,7 +143,6 @@ TEST(Relate, HandsOverACrossingWithinRoundingOfAVertex) {
                 from_wkt("LINESTRING(-76.56697099999998 36.270769,"
                          "-76.56759799999999 36.27078199999999)")),
       "FF10F0102");
-  EXPECT_EQ(relater.counts().geos_pairs, relater.counts().pairs);
 }
 
 TEST(Relate, TakesACrossingThroughATouchingHoleForANode) {
@@ -161,25 +154,83 @@ TEST(Relate, TakesACrossingThroughATouchingHoleForANode) {
   EXPECT_EQ(relater.counts().geos_pairs, 0);
 }
 
-TEST(Relate, HandsOverWhatItCannotProve) {
+TEST(Relate, TakesALineOfNoLengthForAPoint) {
   Relater relater;
   const Owned square = from_wkt("POLYGON((0 0,2 0,2 2,0 2,0 0))");
-  EXPECT_EQ(
-      matrix_of(relater, from_wkt("GEOMETRYCOLLECTION(POINT(1 1),LINESTRING(3 3,4 4))"), square),
-      "0F1FF0212");
-  EXPECT_EQ(relater.counts().geos_pairs, 1);
-  if (!has_relate_ng) GTEST_SKIP() << "GEOS before 3.13 is not robust to invalid input";
-  EXPECT_TRUE(
-      Matrix(matrix_of(relater, from_wkt("LINESTRING(1 1,1 1)"), square)).holds(Relation::within));
-  const Owned spike = from_wkt("POLYGON((3 0,4 0,4 2,3 2,3 1,2 1,3 1,3 0))");
-  EXPECT_TRUE(Matrix(matrix_of(relater, spike, square)).intersects());
-  EXPECT_EQ(relater.counts().geos_pairs, 3);
+  EXPECT_EQ(matrix_of(relater, from_wkt("LINESTRING(1 1,1 1)"), square), "0FFFFF212");
+  EXPECT_EQ(matrix_of(relater, from_wkt("MULTILINESTRING((1 1,1 1),(3 3,4 4))"), square),
+            "0F1FF0212");
 }
 
-/// GEOSHARD_LATTICE_PAIRS=1000000 gives the long run.
+TEST(Relate, PlacesTheCrossingsOfMembersExactly) {
+  Relater relater;
+  // The triangles cross at (1/3, 1/3), which no double holds, and leave a notch above it.
+  const Owned notched = from_wkt(
+      "GEOMETRYCOLLECTION(POLYGON((-1 -1,1 0,-1 1,-1 -1)),POLYGON((-1 -1,2 -1,0 1,0 1,1 -1,-1 -1)),"
+      "POLYGON((-1 -1,2 -1,2 2,-1 -1)))");
+  for (const char* const line : {"LINESTRING(0 0,1 1)", "LINESTRING(0 1,1 -1)"}) {
+    EXPECT_EQ(matrix_of(relater, notched, from_wkt(line)),
+              exact::relate(notched.view(), from_wkt(line).view()).text());
+  }
+}
+
+TEST(Relate, EqualsTheDefinitionForCollectionsOnALattice) {
+  Relater relater;
+  std::set<std::string> matrices;
+  for (std::uint32_t seed = 0; relater.counts().pairs < 2 * cases_wanted(4000); ++seed) {
+    Lattice lattice(seed, 2 + seed % 5, true);
+    const Owned a = lattice.collection();
+    PreparedGeometry prepared(a.view());
+    for (int i = 0; i < 8; ++i) {
+      const Owned b = i % 4 == 0 ? lattice.collection() : lattice.any();
+      const Matrix expected = exact::relate(a.view(), b.view());
+      ASSERT_EQ(relater.relate(prepared, b.view()).text(), expected.text())
+          << a.wkt() << " and " << b.wkt();
+      const Relation relation = all_relations[lattice.below(all_relations.size())];
+      ASSERT_EQ(relater.holds(relation, prepared, b.view()), expected.holds(relation));
+      matrices.emplace(expected.text());
+    }
+  }
+  EXPECT_GT(matrices.size(), 150);
+  EXPECT_EQ(relater.counts().geos_pairs, 0);
+}
+
+TEST(Relate, TakesAdjoiningMembersForTheirUnion) {
+  std::mt19937 random(3);
+  GeometryBuilder builder;
+  const Owned cells = loose_cells(random, 20);
+  const Owned joined(repair(cells.view(), builder));
+  add_parts(builder, cells.view(), 0, cells.view().parts().size());
+  const Owned collection(builder.finish(GeometryType::collection));
+  Relater relater;
+  EXPECT_EQ(matrix_of(relater, collection, joined), "2FFF1FFF2");
+  Lattice lattice(3, 20, true);
+  for (const Owned& other : lattice.scene(200)) {
+    ASSERT_EQ(matrix_of(relater, collection, other), matrix_of(relater, joined, other))
+        << other.wkt();
+  }
+}
+
+TEST(Relate, FindsTheOneOverlapOfTangledLines) {
+  std::mt19937 random(4);
+  const auto tangle = [&](std::initializer_list<Point> middle) {
+    GeometryBuilder builder;
+    for (int i = 0; i < 3000; ++i) {
+      builder.add({random() * 0x1p-29, random() * 0x1p-29});
+      if (i == 2900) std::ranges::for_each(middle, [&](Point point) { builder.add(point); });
+    }
+    builder.end_part(Part::Kind::line);
+    return Owned(builder.finish(GeometryType::line_string));
+  };
+  Relater relater;
+  EXPECT_EQ(matrix_of(relater, tangle({{1, 1}, {4, 2}}), tangle({{4, 2}, {7, 3}})), "0F1FF0102");
+  EXPECT_EQ(matrix_of(relater, tangle({{1, 1}, {4, 2}}), tangle({{7, 3}, {2.5, 1.5}})),
+            "1F1FF0102");
+  EXPECT_EQ(matrix_of(relater, tangle({{1, 1}, {1, 4}}), tangle({{1, 3}, {1, 7}})), "1F1FF0102");
+}
+
 TEST(Relate, EqualsTheDefinitionOnALattice) {
-  const char* const asked = std::getenv("GEOSHARD_LATTICE_PAIRS");
-  const std::uint64_t pairs = asked != nullptr ? std::stoull(asked) : 30'000;
+  const std::uint64_t pairs = cases_wanted(30'000);
   Relater kernel;
   Relater geos(RelateEngine::geos);
   std::set<std::string> matrices;
@@ -229,26 +280,6 @@ TEST(Relate, DependsOnThePairAloneEvenIfInvalid) {
       }
     }
   }
-}
-
-/// Random cells of a square board, joined by GEOS: long rings, many parts and touching holes.
-Owned random_cells(std::mt19937& random, int side) {
-  GeometryBuilder builder;
-  for (int cell = 0; cell < side * side; ++cell) {
-    if (random() % 5 < 2) continue;
-    const std::div_t at = std::div(cell, side);
-    for (const auto& [x, y] : {std::pair(0, 0), {1, 0}, {1, 1}, {0, 1}, {0, 0}}) {
-      builder.add({1.0 * (at.rem + x), 1.0 * (at.quot + y)});
-    }
-    builder.end_part(Part::Kind::shell);
-  }
-  const GeometryView repaired = repair(builder.finish(GeometryType::multi_polygon), builder);
-  for (std::size_t part = 0; part < repaired.parts().size(); ++part) {
-    if (repaired.parts()[part].kind < Part::Kind::shell) continue;
-    for (const Point point : repaired.points_of(part)) builder.add(point);
-    builder.end_part(repaired.parts()[part].kind);
-  }
-  return Owned(builder.finish(GeometryType::multi_polygon));
 }
 
 TEST(Relate, EqualsGeosOnShapesOfManyParts) {
@@ -323,16 +354,6 @@ TEST(ZoneIndex, TakesACollectionForTheUnionOfItsMembers) {
   EXPECT_EQ(index.first_covering({1.5, 1.5}), 1);
   EXPECT_EQ(index.first_covering({5, 5}), 1);
   EXPECT_EQ(index.first_covering({0.5, 2.5}), std::nullopt);
-}
-
-TEST(Validity, NamesAndRepairsABowTie) {
-  const Owned bow_tie = from_wkt("POLYGON((0 0,2 2,2 0,0 2,0 0))");
-  EXPECT_EQ(invalidity_of(bow_tie.view()), "Self-intersection[1 1]");
-  GeometryBuilder builder;
-  const Owned repaired(repair(bow_tie.view(), builder));
-  EXPECT_EQ(invalidity_of(repaired.view()), std::nullopt);
-  const Owned wings = from_wkt("MULTIPOLYGON(((0 0,1 1,0 2,0 0)),((2 0,1 1,2 2,2 0)))");
-  EXPECT_EQ(exact::relate(repaired.view(), wings.view()).text(), "2FFF1FFF2");
 }
 
 }  // namespace

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <random>
 #include <string>
 #include <vector>
 
+#include "geometry/members.hpp"
 #include "geometry/validity.hpp"
 #include "geometry/wkt.hpp"
 
@@ -36,6 +38,32 @@ inline Owned from_wkt(std::string_view text) {
   return Owned(read_wkt(text, builder));
 }
 
+/// How many random cases to try: GEOSHARD_LATTICE_PAIRS=1000000 gives the long run.
+inline std::uint64_t cases_wanted(std::uint64_t usual) {
+  const char* const asked = std::getenv("GEOSHARD_LATTICE_PAIRS");
+  return asked != nullptr ? std::stoull(asked) : usual;
+}
+
+/// Random cells of a square board, not yet joined.
+inline Owned loose_cells(std::mt19937& random, int side) {
+  GeometryBuilder builder;
+  for (int cell = 0; cell < side * side; ++cell) {
+    if (random() % 5 < 2) continue;
+    const std::div_t at = std::div(cell, side);
+    for (const auto& [x, y] : {std::pair(0, 0), {1, 0}, {1, 1}, {0, 1}, {0, 0}}) {
+      builder.add({1.0 * (at.rem + x), 1.0 * (at.quot + y)});
+    }
+    builder.end_part(Part::Kind::shell);
+  }
+  return Owned(builder.finish(GeometryType::multi_polygon));
+}
+
+/// Joined, they have long rings, many parts and touching holes.
+inline Owned random_cells(std::mt19937& random, int side) {
+  GeometryBuilder builder;
+  return Owned(repair(loose_cells(random, side).view(), builder));
+}
+
 /// Random geometries on a lattice so small that touches, overlaps and shared edges are the rule.
 class Lattice {
  public:
@@ -59,6 +87,22 @@ class Lattice {
   Owned any() {
     const int choice = below(8);
     return choice == 0 ? points() : choice < 4 ? lines() : area();
+  }
+
+  /// Of members that may overlap or adjoin, and now and then a line of no length.
+  Owned collection() {
+    const bool only_areas = below(3) == 0;
+    std::vector<Owned> members;
+    for (const std::size_t count = 2 + below(3); members.size() < count;) {
+      members.push_back(only_areas                        ? area()
+                        : members.empty() || below(3) > 0 ? any()
+                                                          : relative_of(members.back().view()));
+    }
+    for (const Owned& member : members) {
+      add_parts(builder_, member.view(), 0, member.view().parts().size());
+    }
+    if (below(8) == 0) add_part(builder_, std::vector(2, point()), Part::Kind::line);
+    return Owned(builder_.finish(GeometryType::collection));
   }
 
   Owned area() {
@@ -152,7 +196,6 @@ class Lattice {
       if (path.kind == Part::Kind::point) members += path.points.size() - 1;
       if (path.kind != Part::Kind::hole) ++members;
     }
-    // Polygons in a collection may overlap and still be valid, which exact_relate.hpp cannot take.
     if ((!valid_only_ || members == 1 || paths[0].kind < Part::Kind::shell) && below(20) == 0) {
       return Owned(builder_.finish(GeometryType::collection));
     }

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from join.reference import PATTERNS, Scene, as_csv, large_scene, random_shapes, small_scene
 from shapely.geometry import Point, box
-from support.program import RANK_COUNTS, has_feature, require_feature
+from support.program import RANK_COUNTS
 
 ALGORITHMS = [
     "auto",
@@ -118,7 +118,6 @@ def test_every_method_on_real_layers(geoshard, shared, name, ranks):
 
 
 def test_the_relate_cases(geoshard, shared):
-    require_feature("relateng")
     lines = (shared / "data/join/relate/relate_cases.tsv").read_text().splitlines()[1:]
     cases = [line.split("\t") for line in lines]
     for side in (0, 1):
@@ -130,15 +129,12 @@ def test_the_relate_cases(geoshard, shared):
 
 
 @pytest.mark.parametrize("ranks", [1, 4])
-def test_a_collection_equals_itself_or_the_summary_warns(geoshard, ranks):
+def test_a_collection_equals_itself(geoshard, ranks):
     members = "POLYGON((0 0,4 0,4 4,0 0)),LINESTRING(-1 0.3,7 3.1)"
     geoshard.write("in.tsv", f"wkt\nGEOMETRYCOLLECTION({members})\n")
     result = geoshard.job("join", "in.tsv", "-o", "o.csv", ranks=ranks)
-    if has_feature("relateng"):
-        assert "equals" in geoshard.rows("o.csv")[0]["relations"]
-        assert result.report["warnings"] == []
-    else:
-        assert "GEOS 3.13" in result.report["warnings"][0]
+    assert "equals" in geoshard.rows("o.csv")[0]["relations"]
+    assert (result.report["warnings"], result.count("geos_pairs")) == ([], 0)
 
 
 def test_geos_can_verify_every_pair(geoshard):

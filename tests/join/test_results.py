@@ -5,8 +5,8 @@ import re
 from collections import Counter
 
 import pytest
-from join.reference import PATTERNS, Scene, as_csv, large_scene, small_scene
-from shapely.geometry import Point
+from join.reference import PATTERNS, Scene, as_csv, large_scene, random_shapes, small_scene
+from shapely.geometry import Point, box
 from shapely.validation import make_valid
 from shapely.wkt import loads as load_wkt
 from support.program import optional_module, require_feature
@@ -120,6 +120,40 @@ def test_invalid_rows_are_named(geoshard):
         ("r43", matrix),
     ]
     assert result.count("source_invalid_repaired") == 2
+
+
+@pytest.mark.parametrize(
+    ("ranks", "flags"), [(1, []), (2, ["--invalid", "keep"]), (4, ["--invalid", "repair"]), (7, [])]
+)
+def test_an_invalid_shape_is_its_shells_less_its_holes(geoshard, ranks, flags):
+    def ring(*bounds):
+        return box(*bounds).exterior.wkt.removeprefix("LINEARRING ")
+
+    square = box(0, 0, 4, 4)
+    shapes = {
+        f"MULTIPOLYGON(({ring(0, 0, 4, 4)}),({ring(3, 1, 7, 6)}))": square | box(3, 1, 7, 6),
+        f"MULTIPOLYGON(({ring(0, 0, 4, 4)}),({ring(4, 0, 8, 4)}))": box(0, 0, 8, 4),
+        f"MULTIPOLYGON(({ring(0, 0, 4, 4)}),({ring(1, 1, 2, 2)}))": square,
+        f"POLYGON({ring(0, 0, 4, 4)},{ring(2, 1, 6, 3)})": square - box(2, 1, 6, 3),
+        f"POLYGON({ring(0, 0, 4, 4)},{ring(5, 5, 7, 7)})": square | box(5, 5, 7, 7),
+        "POLYGON((0 0,4 0,4 4,9 4,4 4,0 4,0 0))": square,
+        "POLYGON((1 1,5 1,3 1,1 1))": load_wkt("LINESTRING(1 1,5 1,1 1)"),
+        "LINESTRING(3 3,3 3)": Point(3, 3),
+        f"POLYGON({ring(0, 0, 4, 4)},{ring(0, 0, 4, 4)})": load_wkt("POLYGON EMPTY"),
+    }
+    targets = random_shapes(8, 200, 9)
+    write_rows(geoshard, "a.tsv", *enumerate(shapes))
+    write_rows(geoshard, "b.tsv", *enumerate(target.wkt for target in targets))
+    result = geoshard.job("join", "a.tsv", "b.tsv", "-o", "o.csv", *flags, ranks=ranks)
+    assert [(int(r["source"]), int(r["target"]), r["matrix"]) for r in geoshard.rows("o.csv")] == [
+        (s, t, meant.relate(target))
+        for s, meant in enumerate(shapes.values())
+        for t, target in enumerate(targets)
+        if meant.intersects(target)
+    ]
+    assert result.count("source_invalid_repaired") == len(shapes)
+    assert result.count("source_empty_after_repair") == 1
+    assert result.count("target_invalid_repaired") == 0
 
 
 def test_n_triples_have_only_geosparql_predicates(geoshard):
@@ -246,7 +280,7 @@ def test_an_empty_file_and_more_ranks_than_rows(geoshard):
         ("--format nt --keep id", "triples"),
         ("--format nt --relation covers", "GeoSPARQL"),
         ("--output-geometry source", "holds no geometry"),
-        ("--invalid-rows bad.csv", "--invalid skip"),
+        ("--invalid fail --invalid-rows bad.csv", "--invalid skip"),
     ],
 )
 def test_an_option_that_would_be_ignored_is_refused(geoshard, flags, said):

@@ -69,8 +69,8 @@ class JoinCommand : public JobCommand {
     list.text("base-iri", join_.base_iri, "IRI",
               "In N-Triples, the start of names that are no IRIs")
         .shows_default("urn:geoshard:");
-    choice("invalid", join_.invalid, "What to do with invalid geometry; keep checks nothing")
-        .shows_default("keep");
+    choice("invalid", join_.invalid, "What to do with invalid geometry; keep means repair")
+        .shows_default("repair");
     list.output("invalid-rows", join_.invalid_rows, "A table of the rows skipped or repaired");
   }
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/function_ref.hpp"
+#include "geometry/shape.hpp"
+
+namespace geoshard {
+
+/// Visits at least the pairs of a segment of each shape that overlap, or would within rounding,
+/// until `visit` returns true. It indexes the segments by the lines that they lie on, so its time
+/// does not grow with the number of crossings, as that of a search by boxes does.
+void search_collinear(Shape& a, Shape& b, FunctionRef<bool(SegmentId, SegmentId)> visit);
+
+}  // namespace geoshard
