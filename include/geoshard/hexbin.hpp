@@ -22,6 +22,7 @@ struct HexbinOptions {
   std::string period;  ///< "hour", "day" or "month".
   std::string period_label;
   bool replace = false;
+  bool add = false;
 };
 
 /// Collective. Counts positions per hexagon, at each of the levels.

@@ -36,7 +36,7 @@ struct TrafficOptions {
   std::int64_t anomaly_size = 10'000;
   std::string direction = "outflow";
   bool legacy_directions = false;
-  std::optional<std::int64_t> max_delay_h = 24;  ///< Without one, no event is late.
+  std::optional<std::int64_t> max_delay_h;  ///< Default: 24 for Kafka; in files no event is late.
   std::string not_after;
   ServerOptions servers;
 
@@ -46,6 +46,10 @@ struct TrafficOptions {
   bool until_end = false;
   std::optional<double> idle_timeout_s;  ///< Default: 60. Zero is never.
   std::optional<double> interval_s;      ///< Default: 1.
+
+  // For totals in a database only.
+  bool replace = false;
+  bool add = false;
 };
 
 /// Collective. Keeps daily totals per zone group, and finds the periods in which many more

@@ -1,5 +1,9 @@
 #include "hexbin/destination.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <vector>
 
 #include "core/number.hpp"
@@ -7,6 +11,7 @@
 #include "geometry/crs.hpp"
 #include "hexbin/outline.hpp"
 #include "hexbin/store.hpp"
+#include "hexbin/stored_sums.hpp"
 #include "io/ordered_output.hpp"
 #include "io/result_table.hpp"
 #include "io/sqlite.hpp"
@@ -106,66 +111,65 @@ class PlainDestination : public Destination {
   std::string line_;
 };
 
+std::unique_ptr<stores::Store> open_store(Job& job, const HexbinOptions& options,
+                                          const Grid& grid) {
+  if (!job.comm().is_root()) return nullptr;
+  return names_cassandra(options.output) ? open_cassandra_store(options)
+                                         : open_sqlite_store(job, options, grid);
+}
+
+/// Sums that differ in these mean different things.
+std::string settings_of(const HexbinOptions& options) {
+  std::vector<int> levels = options.levels;
+  std::ranges::sort(levels);
+  std::string flags = fmt::format("--levels {}", fmt::join(levels, ","));
+  if (!options.value.empty()) flags += " --value " + lower_case(options.value);
+  const std::string& zone = options.positions.timezone;
+  if (!options.period.empty()) flags += " --timezone " + (zone.empty() ? "UTC" : zone);
+  return flags;
+}
+
 class StoreDestination : public Destination {
  public:
   StoreDestination(Job& job, const HexbinOptions& options, const Grid& grid)
-      : job_(job), options_(options), grid_(grid), periods_(options), totals_(job.pool()) {
-    if (job.comm().is_root()) {
-      store_ = names_cassandra(options.output) ? open_cassandra_store(options)
-                                               : open_sqlite_store(options);
-    }
-    job.comm().barrier();
-  }
+      : job_(job),
+        options_(options),
+        grid_(grid),
+        periods_(options),
+        store_(open_store(job, options, grid)),
+        load_(job, options.positions, {add_sums, options.replace, options.add, true},
+              options.period + ':' + options.period_label, settings_of(options)) {}
+
+  stores::Load* load() override { return &load_; }
 
   void add(const Total& total) override {
-    totals_.add(key_.clear().integer(total.period).natural(total.cell), bytes_of(total));
+    const int level = grid_.level_of(total.cell);
+    key_ = {static_cast<char>('0' + (level / 10)), static_cast<char>('0' + (level % 10)), ':'};
+    grid_.append_code(key_, total.cell);
+    StoredSums sums{options_.density, total.count, {}, total.min, total.max, total.sum_terms};
+    if (!options_.value.empty()) sums.value_count = total.value_count;
+    load_.add(periods_.name(total.period), key_, total.input, sums.text());
   }
 
   void finish() override {
     job_.phase("store");
-    std::uint64_t rows = 0;
-    gather_sorted(job_, totals_, [&](Bytes record) {
-      store(load<Total>(record.data()));
-      ++rows;
-    });
-    if (store_) store_->finish();
-    job_.add_output({role, options_.output, rows});
+    job_.add_output({role, options_.output, load_.finish(store_.get())});
   }
 
  private:
-  void store(const Total& total) {
-    if (total.period != period_) {
-      period_ = total.period;
-      store_->begin_period(periods_.name(total.period));
-    }
-    const int level = grid_.level_of(total.cell);
-    store_key_ = {static_cast<char>('0' + (level / 10)), static_cast<char>('0' + (level % 10)),
-                  ':'};
-    grid_.append_code(store_key_, total.cell);
-    store_->add(store_key_, total, options_.density ? grid_.area_km2(total.cell) : 0);
-  }
-
   Job& job_;
   const HexbinOptions& options_;
   const Grid& grid_;
   Periods periods_;
-  Sorter totals_;
-  SortKey key_;
-  std::unique_ptr<Store> store_;
-  std::optional<std::int64_t> period_;
-  std::string store_key_;
+  std::unique_ptr<stores::Store> store_;
+  stores::Load load_;
+  std::string key_;
 };
 
 }  // namespace
 
 bool names_store(const std::string& output) {
   return names_cassandra(output) || sqlite::is_database_name(output);
-}
-
-Error already_stored(const HexbinOptions& options, const std::string& period) {
-  return Error(options.output + " already holds the period " + excerpt(period),
-               "nothing was changed; add --replace to overwrite each period of this run, or leave "
-               "stray rows out with --where");
 }
 
 std::unique_ptr<Destination> open_destination(Job& job, const HexbinOptions& options,

@@ -5,12 +5,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/sort_key.hpp"
 #include "geoshard/hexbin.hpp"
 #include "hexbin/grid.hpp"
 #include "hexbin/periods.hpp"
 #include "mpi/job.hpp"
+#include "stores/load.hpp"
 
 namespace geoshard::hexbin {
 
@@ -24,6 +26,10 @@ struct Total {
   double min = 0;
   double max = 0;
 
+  // For a store, which gets each input's part of the row apart.
+  std::uint32_t input = 0;
+  std::vector<double> sum_terms;  ///< As in StoredSums.
+
   double mean() const { return sum / static_cast<double>(value_count); }
 };
 
@@ -31,6 +37,9 @@ struct Total {
 class Destination {
  public:
   virtual ~Destination() = default;
+
+  /// Null for a file.
+  virtual stores::Load* load() { return nullptr; }
 
   /// From any rank, in any order.
   virtual void add(const Total& total) = 0;

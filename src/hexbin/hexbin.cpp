@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <bit>
+#include <utility>
 
+#include "core/hash.hpp"
 #include "core/sort_key.hpp"
-#include "geoshard/error.hpp"
 #include "hexbin/destination.hpp"
 #include "hexbin/geohex.hpp"
+#include "hexbin/stored_sums.hpp"
 #include "hexbin/tally_table.hpp"
 #include "hexbin/validate.hpp"
 #include "io/positions.hpp"
@@ -27,25 +29,51 @@ struct Figures {
   std::array<std::uint64_t, finest_level + 1> rows_per_level{};
 };
 
-/// Collective. Reads this rank's positions, and leaves their local sums in `tallies`.
+void sample_rows(const PositionBatch& batch, stores::RowSample& sample) {
+  const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
+  for (std::size_t row = 0; row < batch.size(); ++row) {
+    std::uint64_t hash = mix(mix(bits(batch.lon[row])) + bits(batch.lat[row]) + 1);
+    if (!batch.times_us.empty()) hash = mix(hash + batch.times_us[row]);
+    if (!batch.numbers.empty()) hash = mix(hash + bits(batch.numbers[0][row]));
+    sample.add(hash);
+  }
+}
+
+/// Collective. Reads this rank's positions, and leaves their local sums in `tallies`. For a store's
+/// `load` each has the number of its input in front.
 template <class Tally>
 void tally_positions(Job& job, const HexbinOptions& options, Grid& grid, Sorter& tallies,
-                     Figures& figures) {
+                     stores::Load* load, Figures& figures) {
   const Periods calendar(options);
   PositionRequest request{.id = false, .time = calendar.need_time()};
   if (!options.value.empty()) request.number_columns = {options.value};
 
   std::uint64_t free_bytes = job.working_bytes();
-  std::vector<TallyTable<Tally>> tables(options.levels.size(), TallyTable<Tally>(free_bytes));
-  std::vector<std::vector<Place>> places(tables.size());
+  std::vector<TallyTable<Tally>> tables;
+  std::vector<std::vector<Place>> places(options.levels.size());
+  std::uint32_t input = 0;
+  std::string record;
   std::vector<Period> periods;
   SortKey key;
   const auto hand_on = [&](Tally tally) {
     tally.place = grid.cell_at(tally.place);
-    tallies.add(key.clear().natural(tally.place).integer(tally.period), bytes_of(tally));
+    Bytes value = bytes_of(tally);
+    if (load != nullptr) value = record.assign(bytes_of(input)).append(value);
+    tallies.add(key.clear().natural(tally.place).integer(tally.period), value);
+  };
+  const auto empty_tables = [&] {
+    for (; !tables.empty(); tables.pop_back()) tables.back().empty_into(hand_on);
+    free_bytes = job.working_bytes();
   };
 
   read_positions(job, options.positions, request, [&](const PositionBatch& batch) {
+    if (load != nullptr) {
+      const std::uint32_t next_input = load->input_of(batch.path);
+      if (next_input != input) empty_tables();
+      input = next_input;
+      sample_rows(batch, load->rows_of(input));
+    }
+    while (tables.size() < places.size()) tables.emplace_back(free_bytes);
     grid.locate(batch.lon, batch.lat, options.levels, places);
     periods.resize(batch.size());
     if (calendar.need_time()) calendar.find(batch.times_us, periods);
@@ -57,24 +85,32 @@ void tally_positions(Job& job, const HexbinOptions& options, Grid& grid, Sorter&
     figures.polar += polar;
     figures.binned += batch.size() - polar;
   });
-  for (; !tables.empty(); tables.pop_back()) tables.back().empty_into(hand_on);
+  empty_tables();
 }
 
-/// Makes one total of the tallies of each cell and period, which come together.
+/// Makes one total of the tallies of each cell, period and input, which come together.
 class Adder {
  public:
   Adder(const HexbinOptions& options, const Grid& grid, Destination& destination, Figures& figures)
-      : options_(options), grid_(grid), destination_(destination), figures_(figures) {}
+      : options_(options),
+        grid_(grid),
+        destination_(destination),
+        figures_(figures),
+        is_for_store_(destination.load() != nullptr) {}
 
-  void add(const CountTally& tally) {
-    if (tally.place != total_.cell || tally.period != total_.period) finish();
+  void add(const CountTally& tally, std::uint32_t input) {
+    const bool is_new_row =
+        tally.place != total_.cell || tally.period != total_.period || total_.count == 0;
+    if (is_new_row || input != total_.input) finish();
+    if (is_new_row) ++figures_.rows_per_level[grid_.level_of(tally.place)];
+    total_.input = input;
     total_.cell = tally.place;
     total_.period = tally.period;
     total_.count += tally.count;
   }
 
-  void add(const ValueTally& tally) {
-    add(CountTally{tally.place, tally.period, tally.count});
+  void add(const ValueTally& tally, std::uint32_t input) {
+    add(CountTally{tally.place, tally.period, tally.count}, input);
     if (tally.value_count == 0) return;
     total_.min = total_.value_count == 0 ? tally.min : std::min(total_.min, tally.min);
     total_.max = total_.value_count == 0 ? tally.max : std::max(total_.max, tally.max);
@@ -84,14 +120,14 @@ class Adder {
 
   void finish() {
     if (total_.count == 0) return;
-    if (total_.value_count > 0) total_.sum = sum_.take();
-    if (std::isinf(total_.sum)) {
-      throw Error("the sum of a cell's values is beyond 1.8e308, the greatest number",
-                  "if such a value stands for 'unknown', leave it out with --where");
+    if (total_.value_count > 0) {
+      if (grid_.level_of(total_.cell) == options_.levels[0]) figures_.valued += total_.value_count;
+      if (is_for_store_) {
+        total_.sum_terms = take_terms(sum_);
+      } else {
+        total_.sum = take_finite(sum_);
+      }
     }
-    const int level = grid_.level_of(total_.cell);
-    ++figures_.rows_per_level[level];
-    if (level == options_.levels[0]) figures_.valued += total_.value_count;
     destination_.add(std::exchange(total_, {}));
   }
 
@@ -100,6 +136,7 @@ class Adder {
   const Grid& grid_;
   Destination& destination_;
   Figures& figures_;
+  bool is_for_store_;
   Total total_;
   ExactSum sum_;
 };
@@ -146,7 +183,7 @@ void bin(Job& job, const HexbinOptions& options) {
   Figures figures;
 
   job.phase("read");
-  tally_positions<Tally>(job, options, *grid, tallies, figures);
+  tally_positions<Tally>(job, options, *grid, tallies, destination->load(), figures);
   job.count_technical("local_tallies", tallies.size());
 
   job.phase("shuffle");
@@ -154,7 +191,10 @@ void bin(Job& job, const HexbinOptions& options) {
 
   job.phase("sum");
   Adder adder(options, *grid, *destination, figures);
-  tallies.drain([&adder](Bytes /*key*/, Bytes tally) { adder.add(load<Tally>(tally.data())); });
+  tallies.drain([&adder](Bytes /*key*/, Bytes record) {
+    const std::size_t start = record.size() - sizeof(Tally);
+    adder.add(load<Tally>(&record[start]), start == 0 ? 0 : load<std::uint32_t>(record.data()));
+  });
   adder.finish();
   report(job, options, figures);
 

@@ -1,115 +1,102 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <optional>
+#include <array>
 
+#include "core/text.hpp"
 #include "hexbin/store.hpp"
-#include "io/output_file.hpp"
-#include "io/sqlite.hpp"
+#include "hexbin/stored_sums.hpp"
+#include "stores/sql_store.hpp"
 
 namespace geoshard::hexbin {
 namespace {
 
-constexpr std::int64_t format_version = 1;
+constexpr double lock_wait_s = 600;
 
-/// One run's change to the database; it is undone unless it is committed.
-class Update {
+class SqliteStore : public stores::SqlStore {
  public:
-  explicit Update(const HexbinOptions& options)
-      : options_(options),
-        database_(options.output),
-        transaction_(database_),
-        table_(prepare_table()),
-        find_(database_, "SELECT 1 FROM " + table_ + " WHERE period = ? LIMIT 1"),
-        erase_(database_, "DELETE FROM " + table_ + " WHERE period = ?"),
-        insert_(database_, fmt::format("INSERT INTO {} (period, {}, count, value_count, sum, min, "
-                                       "max, mean, area_km2, per_km2) VALUES (?,?,?,?,?,?,?,?,?,?)",
-                                       table_, options.grid)) {}
+  SqliteStore(const HexbinOptions& options, const Grid& grid, const RetryPolicy& retry)
+      : SqlStore(stores::open_sqlite(options.output, retry), options.grid + "_counts",
+                 "hexbin_format"),
+        grid_(grid),
+        key_column_(options.grid),
+        erase_(fmt::format("DELETE FROM {} WHERE period = ? AND {} = ?", table(), key_column_)),
+        upsert_(fmt::format(
+            "INSERT INTO {0} (period, {1}, count, value_count, sum, min, max, mean, area_km2, "
+            "per_km2) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (period, {1}) "
+            "DO "
+            "UPDATE SET count = ?3, value_count = ?4, sum = ?5, min = ?6, max = ?7, mean = ?8, "
+            "area_km2 = ?9, per_km2 = ?10",
+            table(), key_column_)) {}
 
-  void check_free(const std::string& period) {
-    if (!options_.replace && find_.with(period).next_row()) throw already_stored(options_, period);
+  void write_row(std::string_view key, std::string_view before, std::string_view after) override {
+    if (after == before) return;
+    if (after.empty()) {
+      database().run(erase_, std::array<Value, 2>{period(), key});
+      return;
+    }
+    const StoredSums sums = StoredSums::parse(after);
+    std::array<Value, 10> row{period(), key, sums.count};
+    if (sums.value_count) row[3] = *sums.value_count;
+    if (!sums.sum_terms.empty()) {
+      row[4] = sums.sum_terms.front();
+      row[5] = sums.min;
+      row[6] = sums.max;
+      row[7] = sums.sum_terms.front() / static_cast<double>(sums.value_count.value_or(0));
+    }
+    if (sums.has_area) {
+      const double area_km2 = area_km2_of(key);
+      row[8] = area_km2;
+      row[9] = static_cast<double>(sums.count) / area_km2;
+    }
+    database().run(upsert_, row);
   }
-
-  void erase(const std::string& period) { erase_.run(period); }
-
-  void insert(const std::string& period, std::string_view key, const Total& total,
-              double area_km2) {
-    const auto if_so = [](bool known, auto figure) {
-      return known ? std::optional(figure) : std::nullopt;
-    };
-    const bool valued = total.value_count > 0;
-    insert_.run(period, key, total.count, if_so(!options_.value.empty(), total.value_count),
-                if_so(valued, total.sum), if_so(valued, total.min), if_so(valued, total.max),
-                if_so(valued, total.mean()), if_so(options_.density, area_km2),
-                if_so(options_.density, static_cast<double>(total.count) / area_km2));
-  }
-
-  void commit() { transaction_.commit(); }
 
  private:
-  std::string prepare_table() {
-    database_.execute(fmt::format(
-        "CREATE TABLE IF NOT EXISTS hexbin_format (version INTEGER NOT NULL);"
-        "INSERT INTO hexbin_format SELECT {} WHERE NOT EXISTS (SELECT 1 FROM hexbin_format)",
-        format_version));
-    sqlite::Statement version(database_, "SELECT version FROM hexbin_format");
-    if (version.next_row() && version.integer(0) != format_version) {
-      throw Error(fmt::format("{} holds hexagons in format {}, and this geoshard knows format {}",
-                              options_.output, version.integer(0), format_version),
-                  "use the geoshard that wrote it, or name a new file");
-    }
-    database_.execute(fmt::format(
-        "CREATE TABLE IF NOT EXISTS {0}_counts (period TEXT NOT NULL, {0} TEXT NOT NULL, "
-        "count INTEGER NOT NULL, value_count INTEGER, sum REAL, min REAL, max REAL, mean REAL, "
-        "area_km2 REAL, per_km2 REAL, PRIMARY KEY (period, {0})) WITHOUT ROWID",
-        options_.grid));
-    return options_.grid + "_counts";
+  void prepare_table() override {
+    database().run(
+        fmt::format(
+            "CREATE TABLE IF NOT EXISTS {0} (period TEXT NOT NULL, {1} TEXT NOT NULL, "
+            "count INTEGER NOT NULL, value_count INTEGER, sum REAL, min REAL, max REAL, "
+            "mean REAL, area_km2 REAL, per_km2 REAL, PRIMARY KEY (period, {1})) WITHOUT ROWID",
+            table(), key_column_),
+        {});
   }
 
-  const HexbinOptions& options_;
-  sqlite::Database database_;
-  sqlite::Transaction transaction_;
-  std::string table_;
-  sqlite::Statement find_;
-  sqlite::Statement erase_;
-  sqlite::Statement insert_;
-};
-
-class SqliteStore : public Store {
- public:
-  /// Only tries the place out: no lock is held and no file is made while the positions are read.
-  explicit SqliteStore(const HexbinOptions& options) : options_(options) {
-    if (access(options.output.c_str(), F_OK) != 0) {
-      const OutputFile trial(options.output);
-    } else {
-      Update(options).check_free(options.period_label);
-    }
+  void read_rows(const std::string& period, RowVisitor visit) override {
+    database().query(
+        fmt::format(
+            "SELECT {}, area_km2, count, value_count, min, max, sum FROM {} WHERE period = ?",
+            key_column_, table()),
+        std::array<Value, 1>{period}, [&](std::span<const Value> row) {
+          std::string sums = (row[1] == Value() ? "" : "a") + text_of(row[2]);
+          for (const Value& figure : row.subspan(3)) {
+            if (figure != Value()) (sums += ',') += text_of(figure);
+          }
+          visit(period, text_of(row[0]), sums);
+        });
   }
 
-  void begin_period(const std::string& name) override {
-    period_ = name;
-    update().check_free(name);
-    update().erase(name);
+  double area_km2_of(std::string_view key) const {
+    const auto cell = grid_.parse(key.substr(key.find(':') + 1));
+    if (!cell)
+      throw Error(fmt::format("{} has the key {}, which is no hexagon", name(), excerpt(key)));
+    return grid_.area_km2(*cell);
   }
 
-  void add(std::string_view key, const Total& total, double area_km2) override {
-    update().insert(period_, key, total, area_km2);
-  }
-
-  void finish() override { update().commit(); }
-
- private:
-  Update& update() { return update_ ? *update_ : update_.emplace(options_); }
-
-  const HexbinOptions& options_;
-  std::optional<Update> update_;
-  std::string period_;
+  const Grid& grid_;
+  std::string key_column_;
+  std::string erase_;
+  std::string upsert_;
 };
 
 }  // namespace
 
-std::unique_ptr<Store> open_sqlite_store(const HexbinOptions& options) {
-  return std::make_unique<SqliteStore>(options);
+std::unique_ptr<stores::Store> open_sqlite_store(Job& job, const HexbinOptions& options,
+                                                 const Grid& grid) {
+  return std::make_unique<SqliteStore>(
+      options, grid,
+      RetryPolicy{lock_wait_s, [&job](const std::string& text) { job.warn(text); },
+                  "try again when that has finished"});
 }
 
 }  // namespace geoshard::hexbin

@@ -4,6 +4,7 @@
 
 #include "core/require.hpp"
 #include "hexbin/store.hpp"
+#include "stores/settlement.hpp"
 
 namespace geoshard::hexbin {
 namespace {
@@ -20,10 +21,11 @@ void validate_levels(const std::vector<int>& levels) {
 void validate_input(const HexbinOptions& options) {
   const InputOptions& input = options.positions;
   refuse_if(!input.id.empty() && !input.dedupe, "hexbin uses --id only with --dedupe");
-  const bool describes_time =
-      !input.time.empty() || !input.time_format.empty() || !input.timezone.empty();
+  const bool describes_time = !input.time.empty() || !input.time_format.empty() ||
+                              !input.timezone.empty() || !input.input_timezone.empty();
   refuse_if(describes_time && options.period.empty() && !input.dedupe && input.where.empty(),
-            "hexbin uses --time, --time-format and --timezone only with --period, --dedupe or "
+            "hexbin uses --time, --time-format, --input-timezone and --timezone only with "
+            "--period, --dedupe or "
             "--where");
 }
 
@@ -32,6 +34,7 @@ void validate_output(const HexbinOptions& options) {
   const bool counts_only = options.value.empty() && !options.density;
   const RunOptions& run = options.run;
   refuse_if(options.output.empty(), "hexbin needs --output");
+  stores::check_flags(options.replace, options.add, names_store(options.output));
   if (names_store(options.output)) {
     refuse_if(!has_periods, "a store keeps its counts by period",
               "add --period day, or name this run's data with --period-label");
@@ -41,7 +44,6 @@ void validate_output(const HexbinOptions& options) {
               "the Cassandra table has no columns for --value or --density",
               "write those to a file or to SQLite");
   } else {
-    refuse_if(options.replace, "--replace is for a store; a file is always replaced");
     refuse_if(run.format == "geohex-tsv" && (has_periods || !counts_only),
               "--format geohex-tsv has no columns for periods, --value or --density",
               "use --format tsv");

@@ -47,6 +47,10 @@ class Consumer {
 
   virtual std::string cluster_id() const = 0;
 
+  /// Changes when the topic is deleted and made again. Empty where the broker or the library is too
+  /// old to tell, and nothing if no broker answers.
+  virtual std::optional<std::string> ask_for_topic_id() = 0;
+
   /// As of the latest answer from a broker.
   virtual int partition_count() const = 0;
   virtual void look_for_new_partitions() = 0;
@@ -54,7 +58,8 @@ class Consumer {
   /// The offsets that each partition holds now. Throws if no broker answers.
   virtual std::vector<Range> ranges() = 0;
 
-  /// Asks the brokers where these partitions end; nothing if one does not answer.
+  /// Asks the brokers where these partitions end; nothing if one does not answer. An end lies
+  /// past all that was acknowledged, though an open transaction may keep some from being read.
   virtual std::optional<std::vector<std::int64_t>> ask_for_ends(
       std::span<const int> partitions) = 0;
 
@@ -66,6 +71,10 @@ class Consumer {
   /// Visits the messages that are waiting, a few thousand at most, and returns their number.
   /// Moves `next_offset` past them, and past any offsets at the end that hold no message.
   virtual std::size_t poll(int partition, std::int64_t& next_offset, Visitor visit) = 0;
+
+  /// For a partition that gives nothing though it ends after `next_offset`: what is in the way.
+  /// Empty while it may just be slow.
+  virtual std::string obstacle(int partition, std::int64_t next_offset) = 0;
 
   /// The latest trouble with a broker, for a message.
   virtual std::string trouble() const = 0;

@@ -13,8 +13,7 @@ namespace geoshard::kafka {
 
 Client::Client(rd_kafka_type_t type, Address address, const Properties& settings)
     : address_(std::move(address)) {
-  std::unique_ptr<rd_kafka_conf_t, void (*)(rd_kafka_conf_t*)> conf(rd_kafka_conf_new(),
-                                                                    rd_kafka_conf_destroy);
+  auto conf = owned(rd_kafka_conf_new(), rd_kafka_conf_destroy);
   std::array<char, 512> cause{};
   const auto set = [&](const std::string& name, const std::string& value) {
     if (rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), cause.data(), cause.size()) !=
@@ -69,6 +68,33 @@ std::optional<int> Client::ask_for_partition_count(int timeout_ms) {
   const int count = metadata->topics[0].partition_cnt;
   rd_kafka_metadata_destroy(metadata);
   return count > 0 ? std::optional(count) : std::nullopt;
+}
+
+std::optional<std::string> Client::ask_for_topic_id([[maybe_unused]] int timeout_ms) {
+#if RD_KAFKA_VERSION >= 0x02030000
+  const char* name = address_.topic.c_str();
+  const auto topics =
+      owned(rd_kafka_TopicCollection_of_topic_names(&name, 1), rd_kafka_TopicCollection_destroy);
+  const auto options = owned(rd_kafka_AdminOptions_new(handle(), RD_KAFKA_ADMIN_OP_DESCRIBETOPICS),
+                             rd_kafka_AdminOptions_destroy);
+  rd_kafka_AdminOptions_set_request_timeout(options.get(), timeout_ms, nullptr, 0);
+  const auto queue = owned(rd_kafka_queue_new(handle()), rd_kafka_queue_destroy);
+  rd_kafka_DescribeTopics(handle(), topics.get(), options.get(), queue.get());
+  const auto event = owned(rd_kafka_queue_poll(queue.get(), -1), rd_kafka_event_destroy);
+  if (!event || rd_kafka_event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return std::nullopt;
+  }
+  std::size_t count = 0;
+  const auto* const* const described = rd_kafka_DescribeTopics_result_topics(
+      rd_kafka_event_DescribeTopics_result(event.get()), &count);
+  if (count != 1 || rd_kafka_TopicDescription_error(described[0]) != nullptr) return std::nullopt;
+  const rd_kafka_Uuid_t* const id = rd_kafka_TopicDescription_topic_id(described[0]);
+  if (rd_kafka_Uuid_most_significant_bits(id) != 0 ||
+      rd_kafka_Uuid_least_significant_bits(id) != 0) {
+    return rd_kafka_Uuid_base64str(id);
+  }
+#endif
+  return "";
 }
 
 void Client::serve(int timeout_ms) {

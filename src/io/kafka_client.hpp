@@ -11,6 +11,11 @@
 
 namespace geoshard::kafka {
 
+template <class T>
+std::unique_ptr<T, void (*)(T*)> owned(T* object, void (*destroy)(T*)) {
+  return {object, destroy};
+}
+
 /// What consumers and producers share: a connection to one topic, and the troubles it reports.
 class Client {
  public:
@@ -28,10 +33,12 @@ class Client {
   /// Nothing if no broker describes the topic in time.
   std::optional<int> ask_for_partition_count(int timeout_ms);
 
+  /// See Consumer::ask_for_topic_id.
+  std::optional<std::string> ask_for_topic_id(int timeout_ms);
+
   /// Takes in errors and delivery reports. Throws if a message could not be delivered.
   void serve(int timeout_ms);
 
-  void note_trouble(std::string text) { trouble_ = std::move(text); }
   std::string trouble() const;
   Error error(const std::string& cause, std::string hint = {}) const;
 

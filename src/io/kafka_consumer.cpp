@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <exception>
+#include <map>
 #include <numeric>
 
 #include "io/kafka.hpp"
@@ -23,6 +24,7 @@ Properties consumer_settings(const Properties& own, std::uint64_t partition_byte
       {"max.partition.fetch.bytes", std::to_string(queue_bytes / 8)},
       {"fetch.wait.max.ms", "100"},
       {"auto.offset.reset", "error"},
+      {"check.crcs", "true"},
   };
   // Without this setting, of version 2.2, a full queue pauses its partition for a second.
   if (rd_kafka_version() >= 0x02020000) settings.emplace_back("fetch.queue.backoff.ms", "2");
@@ -34,11 +36,17 @@ Properties consumer_settings(const Properties& own, std::uint64_t partition_byte
   return settings;
 }
 
+Properties surveyor_settings(Properties settings) {
+  settings.emplace_back("isolation.level", "read_uncommitted");
+  return settings;
+}
+
 /// One call of Consumer::poll. Exceptions must not pass through librdkafka, so one is kept.
 struct Delivery {
   Client& client;
   std::int64_t& next_offset;
   Consumer::Visitor visit;
+  std::string fetch_error;
   std::size_t count = 0;
   std::exception_ptr failure;
 
@@ -71,9 +79,10 @@ struct Delivery {
       case RD_KAFKA_RESP_ERR__BAD_COMPRESSION:
       case RD_KAFKA_RESP_ERR__BAD_MSG:
       case RD_KAFKA_RESP_ERR__NOT_IMPLEMENTED:
-        throw client.error(rd_kafka_message_errstr(&message));
+        throw client.error(fmt::format("partition {}, offset {}: {}", message.partition,
+                                       next_offset, rd_kafka_message_errstr(&message)));
       default:
-        client.note_trouble(rd_kafka_message_errstr(&message));
+        fetch_error = rd_kafka_message_errstr(&message);
     }
   }
 };
@@ -81,9 +90,10 @@ struct Delivery {
 class BrokerConsumer : public Consumer {
  public:
   BrokerConsumer(const Address& address, const Properties& settings, std::uint64_t buffer_bytes,
-                 int readers) {
+                 int readers)
+      : surveyor_(RD_KAFKA_CONSUMER, address, surveyor_settings(settings)) {
     // Queue sizes cannot be changed on a live client, and they depend on the number of partitions.
-    const int count = Client(RD_KAFKA_CONSUMER, address, settings).connect();
+    const int count = surveyor_.connect();
     const int own_count = (count + readers - 1) / readers;
     client_ = std::make_unique<Client>(RD_KAFKA_CONSUMER, address,
                                        consumer_settings(settings, buffer_bytes / own_count));
@@ -101,6 +111,10 @@ class BrokerConsumer : public Consumer {
     return id;
   }
 
+  std::optional<std::string> ask_for_topic_id() override {
+    return surveyor_.ask_for_topic_id(answer_timeout_ms);
+  }
+
   int partition_count() const override { return partition_count_; }
 
   void look_for_new_partitions() override {
@@ -114,7 +128,7 @@ class BrokerConsumer : public Consumer {
     // The leaders of a new topic take a moment to be ready.
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
     do {
-      const auto firsts = offsets_at(partitions, RD_KAFKA_OFFSET_BEGINNING);
+      const auto firsts = offsets_at(surveyor_, partitions, RD_KAFKA_OFFSET_BEGINNING);
       if (const auto ends = ask_for_ends(partitions); firsts && ends) {
         std::vector<Range> all(partitions.size());
         for (const int partition : partitions) {
@@ -122,13 +136,13 @@ class BrokerConsumer : public Consumer {
         }
         return all;
       }
-      client_->serve(200);
+      surveyor_.serve(200);
     } while (std::chrono::steady_clock::now() < deadline);
     throw Error(trouble(), "check that every broker can be reached at its advertised address");
   }
 
   std::optional<std::vector<std::int64_t>> ask_for_ends(std::span<const int> partitions) override {
-    return offsets_at(partitions, RD_KAFKA_OFFSET_END);
+    return offsets_at(surveyor_, partitions, RD_KAFKA_OFFSET_END);
   }
 
   std::int64_t latest_end(int partition) const override {
@@ -150,26 +164,54 @@ class BrokerConsumer : public Consumer {
     Delivery delivery{*client_, next_offset, visit};
     rd_kafka_consume_callback(client_->topic(), partition, 0, Delivery::on_message, &delivery);
     if (delivery.failure) std::rethrow_exception(delivery.failure);
+    if (!delivery.fetch_error.empty())
+      stall_at(partition, next_offset).error = delivery.fetch_error;
     client_->serve(0);
     return delivery.count;
   }
 
-  std::string trouble() const override { return client_->trouble(); }
+  std::string obstacle(int partition, std::int64_t next_offset) override {
+    const Stall& stall = stall_at(partition, next_offset);
+    if (std::chrono::steady_clock::now() - stall.since < std::chrono::seconds(3)) return {};
+    std::string cause = stall.error;
+    if (cause.empty()) {
+      const auto readable_end = offsets_at(*client_, {&partition, 1}, RD_KAFKA_OFFSET_END);
+      if (!readable_end) return client_->trouble();
+      cause = readable_end->front() <= next_offset
+                  ? "a producer's open transaction holds back the messages behind it"
+                  : "the broker sends none of its messages";
+    }
+    return client_->error(fmt::format("partition {}: {}", partition, cause)).what();
+  }
+
+  std::string trouble() const override { return surveyor_.trouble(); }
 
  private:
-  std::optional<std::vector<std::int64_t>> offsets_at(std::span<const int> partitions,
-                                                      std::int64_t place) {
-    const std::unique_ptr<rd_kafka_topic_partition_list_t,
-                          void (*)(rd_kafka_topic_partition_list_t*)>
-        list(rd_kafka_topic_partition_list_new(static_cast<int>(partitions.size())),
-             rd_kafka_topic_partition_list_destroy);
-    const char* const topic = rd_kafka_topic_name(client_->topic());
+  /// A partition's time at one offset.
+  struct Stall {
+    std::int64_t offset = -1;
+    std::chrono::steady_clock::time_point since;
+    std::string error;
+  };
+
+  Stall& stall_at(int partition, std::int64_t offset) {
+    Stall& stall = stalls_[partition];
+    if (stall.offset != offset) stall = {offset, std::chrono::steady_clock::now()};
+    return stall;
+  }
+
+  static std::optional<std::vector<std::int64_t>> offsets_at(Client& client,
+                                                             std::span<const int> partitions,
+                                                             std::int64_t place) {
+    const auto list = owned(rd_kafka_topic_partition_list_new(static_cast<int>(partitions.size())),
+                            rd_kafka_topic_partition_list_destroy);
+    const char* const topic = rd_kafka_topic_name(client.topic());
     for (const int partition : partitions) {
       rd_kafka_topic_partition_list_add(list.get(), topic, partition)->offset = place;
     }
     const rd_kafka_resp_err_t error =
-        rd_kafka_offsets_for_times(client_->handle(), list.get(), answer_timeout_ms);
-    client_->serve(0);
+        rd_kafka_offsets_for_times(client.handle(), list.get(), answer_timeout_ms);
+    client.serve(0);
     if (error != RD_KAFKA_RESP_ERR_NO_ERROR) return std::nullopt;
 
     std::vector<std::int64_t> offsets;
@@ -181,7 +223,9 @@ class BrokerConsumer : public Consumer {
     return offsets;
   }
 
+  Client surveyor_;  // Unlike the reader, it sees past open transactions.
   std::unique_ptr<Client> client_;
+  std::map<int, Stall> stalls_;
   int partition_count_ = 0;
   std::vector<int> started_;
 };

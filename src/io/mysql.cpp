@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 namespace geoshard::mysql {
 namespace {
@@ -22,6 +23,8 @@ std::string hint_for(unsigned code) {
     case CR_CONN_HOST_ERROR:
     case CR_UNKNOWN_HOST:
       return "check the host and the port";
+    case ER_TABLEACCESS_DENIED_ERROR:
+      return "grant the user SELECT, INSERT, UPDATE and DELETE, and for a first run CREATE";
     case ER_DATA_TOO_LONG:
     case ER_WARN_DATA_OUT_OF_RANGE:
       return "widen that column of the table";
@@ -31,37 +34,45 @@ std::string hint_for(unsigned code) {
 }
 
 ServerError::Kind kind_of(unsigned code) {
-  if (code == ER_NO_SUCH_TABLE) return ServerError::Kind::missing_table;
-  constexpr std::array transient{
-      CR_CONNECTION_ERROR,
-      CR_CONN_HOST_ERROR,
-      CR_UNKNOWN_HOST,
-      CR_SERVER_GONE_ERROR,
-      CR_SERVER_LOST,
-      CR_SERVER_LOST_EXTENDED,
-      CR_SSL_CONNECTION_ERROR,
+  constexpr std::array unreachable{
+      CR_CONNECTION_ERROR, CR_CONN_HOST_ERROR,      CR_UNKNOWN_HOST,         CR_SERVER_GONE_ERROR,
+      CR_SERVER_LOST,      CR_SERVER_LOST_EXTENDED, CR_SSL_CONNECTION_ERROR,
+  };
+  constexpr std::array busy{
       ER_CON_COUNT_ERROR,
+      ER_TOO_MANY_USER_CONNECTIONS,
+      ER_USER_LIMIT_REACHED,
+      ER_UNKNOWN_COM_ERROR,  // A Galera node is not ready.
       ER_SERVER_SHUTDOWN,
       ER_LOCK_WAIT_TIMEOUT,
       ER_LOCK_DEADLOCK,
       ER_QUERY_INTERRUPTED,
       ER_CONNECTION_KILLED,
       ER_OPTION_PREVENTS_STATEMENT,  // Read-only during a failover.
-      4031,                          // MySQL has closed an idle connection.
+      ER_READ_ONLY_MODE,
+      3032,  // MySQL is in offline mode,
+      3169,  // has killed the session,
+      4031,  // or has closed an idle connection.
   };
-  const bool is_transient = std::ranges::find(transient, static_cast<int>(code)) != transient.end();
-  return is_transient ? ServerError::Kind::transient : ServerError::Kind::lasting;
+  using Kind = ServerError::Kind;
+  if (std::ranges::count(unreachable, static_cast<int>(code)) > 0) return Kind::unreachable;
+  if (std::ranges::count(busy, static_cast<int>(code)) > 0) return Kind::busy;
+  return code == ER_WARN_DATA_OUT_OF_RANGE ? Kind::number_too_great : Kind::lasting;
 }
 
-MYSQL_BIND binding_of(const Parameter& parameter) {
+MYSQL_BIND binding_of(const SqlValue& parameter) {
   MYSQL_BIND binding{};
-  if (const auto* const text = std::get_if<std::string>(&parameter)) {
+  binding.buffer_type = MYSQL_TYPE_NULL;
+  if (const auto* const text = std::get_if<std::string_view>(&parameter)) {
     binding.buffer_type = MYSQL_TYPE_STRING;
     binding.buffer = const_cast<char*>(text->data());
     binding.buffer_length = text->size();
-  } else {
+  } else if (const auto* const whole = std::get_if<std::int64_t>(&parameter)) {
     binding.buffer_type = MYSQL_TYPE_LONGLONG;
-    binding.buffer = const_cast<std::int64_t*>(&std::get<std::int64_t>(parameter));
+    binding.buffer = const_cast<std::int64_t*>(whole);
+  } else if (const auto* const real = std::get_if<double>(&parameter)) {
+    binding.buffer_type = MYSQL_TYPE_DOUBLE;
+    binding.buffer = const_cast<double*>(real);
   }
   return binding;
 }
@@ -74,8 +85,8 @@ class ServerConnection : public Connection {
     const unsigned connect_timeout_s = 5;
     const unsigned transfer_timeout_s = 60;
     const unsigned protocol = MYSQL_PROTOCOL_TCP;  // Otherwise "localhost" would ignore the port.
-    const my_bool encrypt = 1;
-    const my_bool verify = address_.ssl_ca.empty() ? 0 : 1;
+    const my_bool encrypt = address_.tls == Tls::off ? 0 : 1;
+    const my_bool verify = address_.tls == Tls::verified ? 1 : 0;
     mysql_options(handle, MYSQL_OPT_CONNECT_TIMEOUT, &connect_timeout_s);
     mysql_options(handle, MYSQL_OPT_READ_TIMEOUT, &transfer_timeout_s);
     mysql_options(handle, MYSQL_OPT_WRITE_TIMEOUT, &transfer_timeout_s);
@@ -83,7 +94,7 @@ class ServerConnection : public Connection {
     mysql_options(handle, MYSQL_SET_CHARSET_NAME, "utf8mb4");
     mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &encrypt);
     mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);
-    if (verify != 0) mysql_options(handle, MYSQL_OPT_SSL_CA, address_.ssl_ca.c_str());
+    if (!address_.ssl_ca.empty()) mysql_options(handle, MYSQL_OPT_SSL_CA, address_.ssl_ca.c_str());
     // A lax server would cut a value short without a word.
     mysql_options(handle, MYSQL_INIT_COMMAND, "SET sql_mode = 'STRICT_ALL_TABLES', autocommit = 1");
 
@@ -92,9 +103,18 @@ class ServerConnection : public Connection {
                            nullptr, 0) == nullptr) {
       fail();
     }
+    // Unless it is to verify the server, the library goes on without TLS.
+    if (address_.tls == Tls::required && mysql_get_ssl_cipher(handle) == nullptr) {
+      throw Error(address_.shown() + ": the address demands TLS, but the server offers no SSL",
+                  "set it up on the server, or write useSSL=false");
+    }
   }
 
-  void run(const std::string& sql, std::span<const Parameter> parameters) override {
+  void run(const std::string& sql, std::span<const SqlValue> parameters) override {
+    if (parameters.empty()) {
+      send(sql);
+      return;
+    }
     const std::unique_ptr<MYSQL_STMT, my_bool (*)(MYSQL_STMT*)> statement(
         mysql_stmt_init(handle_.get()), mysql_stmt_close);
     if (!statement) fail();
@@ -107,22 +127,42 @@ class ServerConnection : public Connection {
     }
   }
 
-  std::vector<std::vector<std::string>> query(const std::string& sql) override {
-    if (mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0) fail();
+  void query(const std::string& sql, std::span<const SqlValue> parameters,
+             FunctionRef<void(std::span<const SqlValue>)> visit) override {
+    send(filled_in(sql, parameters));
     const std::unique_ptr<MYSQL_RES, void (*)(MYSQL_RES*)> result(mysql_store_result(handle_.get()),
                                                                   mysql_free_result);
     if (!result) fail();
-    std::vector<std::vector<std::string>> rows;
+    std::vector<SqlValue> row(mysql_num_fields(result.get()));
     while (MYSQL_ROW fields = mysql_fetch_row(result.get())) {
-      std::vector<std::string>& row = rows.emplace_back();
-      for (const char* const field : std::span(fields, mysql_num_fields(result.get()))) {
-        row.emplace_back(field != nullptr ? field : "");
+      const auto* const sizes = mysql_fetch_lengths(result.get());
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        row[i] =
+            fields[i] != nullptr ? SqlValue(std::string_view(fields[i], sizes[i])) : SqlValue();
       }
+      visit(row);
     }
-    return rows;
   }
 
  private:
+  void send(const std::string& sql) {
+    if (mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0) fail();
+  }
+
+  std::string filled_in(std::string_view sql, std::span<const SqlValue> parameters) const {
+    std::string filled;
+    for (const SqlValue& parameter : parameters) {
+      const std::string text = text_of(parameter);
+      std::string escaped((2 * text.size()) + 1, '\0');
+      escaped.resize(
+          mysql_real_escape_string(handle_.get(), escaped.data(), text.data(), text.size()));
+      const std::size_t mark = sql.find('?');
+      filled += fmt::format("{}'{}'", sql.substr(0, mark), escaped);
+      sql.remove_prefix(mark + 1);
+    }
+    return filled += sql;
+  }
+
   [[noreturn]] void fail(unsigned code, const char* message) const {
     throw ServerError(fmt::format("{}: {}", address_.shown(), message), hint_for(code),
                       kind_of(code));

@@ -6,15 +6,17 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
-#include <vector>
 
+#include "core/function_ref.hpp"
 #include "geoshard/error.hpp"
+#include "io/sql_value.hpp"
 
 /// A thin layer over MariaDB Connector/C, for MariaDB and MySQL servers.
 namespace geoshard::mysql {
 
 constexpr const char* password_places = "set GEOSHARD_MYSQL_PASSWORD, or give --password-file";
+
+enum class Tls : std::uint8_t { off, if_offered, required, verified };
 
 struct Address {
   std::string host;
@@ -22,7 +24,8 @@ struct Address {
   std::string database;
   std::string user;
   std::string password;
-  std::string ssl_ca;  ///< If set, the connection is encrypted and the server verified.
+  Tls tls = Tls::if_offered;
+  std::string ssl_ca;  ///< To verify the server by, in place of the system's certificates.
 
   /// For messages and reports.
   std::string shown() const;
@@ -30,30 +33,32 @@ struct Address {
 
 bool is_address(std::string_view text);
 
-/// Reads `[jdbc:]mysql://[USER@]HOST[:PORT]/DATABASE[?ssl-ca=FILE]`, and refuses a password in it.
+/// Reads `[jdbc:]mysql://[USER@]HOST[:PORT]/DATABASE[?NAME=VALUE&...]`, and refuses a password in
+/// it.
 Address parse_address(std::string_view url);
 
 struct ServerError : Error {
-  /// After a transient error the same request may succeed later, on a new connection.
-  enum class Kind : std::uint8_t { lasting, transient, missing_table };
+  enum class Kind : std::uint8_t { lasting, number_too_great, unreachable, busy };
 
   ServerError(const std::string& cause, std::string hint, Kind its_kind)
       : Error(cause, std::move(hint)), kind(its_kind) {}
 
+  /// Whether the same request may succeed later, on a new connection.
+  bool may_pass() const { return kind == Kind::unreachable || kind == Kind::busy; }
+
   Kind kind;
 };
-
-using Parameter = std::variant<std::int64_t, std::string>;
 
 class Connection {
  public:
   virtual ~Connection() = default;
 
-  /// Runs one prepared statement and commits it.
-  virtual void run(const std::string& sql, std::span<const Parameter> parameters) = 0;
+  /// Runs a statement that has no result.
+  virtual void run(const std::string& sql, std::span<const SqlValue> parameters) = 0;
 
-  /// The rows of a statement without parameters, as text.
-  virtual std::vector<std::vector<std::string>> query(const std::string& sql) = 0;
+  /// Visits the rows of a result, whose fields are text or NULL. Each ? stands for a parameter.
+  virtual void query(const std::string& sql, std::span<const SqlValue> parameters,
+                     FunctionRef<void(std::span<const SqlValue>)> visit) = 0;
 };
 
 std::unique_ptr<Connection> connect(const Address& address);

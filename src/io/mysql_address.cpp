@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "core/number.hpp"
+#include "core/require.hpp"
 #include "core/text.hpp"
 #include "io/mysql.hpp"
 
@@ -16,7 +18,24 @@ constexpr const char* address_form = "write mysql://USER@HOST:PORT/DATABASE";
                    password_places);
 }
 
+Tls read_ssl_mode(const std::string& value) {
+  const std::string mode = lower_case(value);
+  if (mode == "disabled") return Tls::off;
+  if (mode == "preferred") return Tls::if_offered;
+  if (mode == "required") return Tls::required;
+  require(mode == "verify_ca" || mode == "verify_identity",
+          "sslMode takes DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY");
+  return Tls::verified;
+}
+
+bool read_switch(const std::string& name, const std::string& value) {
+  const std::string word = lower_case(value);
+  require(word == "true" || word == "false", name + " takes true or false");
+  return word == "true";
+}
+
 void read_url_parameters(std::string_view query, Address& address) {
+  std::vector<Tls> wishes;
   for (const std::string& parameter : split(query, '&')) {
     const std::size_t mark = std::min(parameter.find('='), parameter.size());
     const std::string name = parameter.substr(0, mark);
@@ -25,11 +44,25 @@ void read_url_parameters(std::string_view query, Address& address) {
       address.user = value;
     } else if (name == "ssl-ca") {
       address.ssl_ca = value;
-    } else {
+      wishes.push_back(Tls::verified);
+    } else if (name == "sslMode") {
+      wishes.push_back(read_ssl_mode(value));
+    } else if (name == "useSSL") {
+      wishes.push_back(read_switch(name, value) ? Tls::required : Tls::off);
+    } else if (name == "requireSSL") {
+      if (read_switch(name, value)) wishes.push_back(Tls::required);
+    } else if (name == "verifyServerCertificate") {
+      if (read_switch(name, value)) wishes.push_back(Tls::verified);
+    } else if (name != "allowPublicKeyRetrieval" || !read_switch(name, value)) {
       throw UsageError(fmt::format("the MySQL address has the unknown parameter {}", excerpt(name)),
-                       "it takes user=NAME and ssl-ca=FILE");
+                       "it takes user, ssl-ca, useSSL, requireSSL, verifyServerCertificate, "
+                       "sslMode and allowPublicKeyRetrieval=true");
     }
   }
+  if (wishes.empty()) return;
+  address.tls = std::ranges::max(wishes);
+  refuse_if(address.tls != Tls::off && std::ranges::min(wishes) == Tls::off,
+            "the MySQL address both asks for TLS and turns it off");
 }
 
 void read_host(std::string_view host, Address& address) {

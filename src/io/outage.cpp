@@ -20,8 +20,7 @@ void Outage::note(const std::string& cause) {
   }
   const std::chrono::duration<double> away = Clock::now() - *since_;
   if (policy_.timeout_s && away.count() >= *policy_.timeout_s) {
-    throw Error(fmt::format("{}; gave up after {:.0f} s", cause, away.count()),
-                "bring the server back, or raise --retry-timeout");
+    throw Error(fmt::format("{}; gave up after {:.0f} s", cause, away.count()), policy_.hint);
   }
 }
 

@@ -11,6 +11,7 @@ namespace geoshard {
 struct RetryPolicy {
   std::optional<double> timeout_s;  ///< Without one it never gives up.
   std::function<void(const std::string&)> warn;
+  std::string hint = "remove the cause, or raise --retry-timeout";  ///< For when it gives up.
 };
 
 /// Keeps track of one server's absence.

@@ -10,12 +10,8 @@
 namespace geoshard::sqlite {
 namespace {
 
-constexpr int lock_wait_ms = 30'000;
-
 std::string hint_for(int result) {
   switch (result) {
-    case SQLITE_BUSY:
-      return "another program is writing to it; try again when that has finished";
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
       return "check that its folder exists and that you may use it";
@@ -33,7 +29,7 @@ bool is_database_name(const std::string& path) {
   return name.ends_with(".sqlite") || name.ends_with(".sqlite3") || name.ends_with(".db");
 }
 
-Database::Database(std::string path, Access access)
+Database::Database(std::string path, Access access, int lock_wait_ms)
     : path_(std::move(path)), handle_(nullptr, sqlite3_close_v2) {
   const int mode =
       access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
@@ -49,6 +45,10 @@ void Database::execute(const std::string& sql) {
 }
 
 void Database::check(int result) const {
+  if (result == SQLITE_BUSY) {
+    throw Locked(path_ + " is locked by another program that reads or writes it",
+                 "try again when that has finished");
+  }
   if (result != SQLITE_OK) {
     throw Error(path_ + ": " + sqlite3_errmsg(handle_.get()), hint_for(result));
   }
@@ -59,6 +59,15 @@ Statement::Statement(Database& database, const std::string& sql)
   sqlite3_stmt* prepared = nullptr;
   database.check(sqlite3_prepare_v2(database.handle_.get(), sql.c_str(), -1, &prepared, nullptr));
   handle_.reset(prepared);
+}
+
+Statement& Statement::with_values(std::span<const SqlValue> parameters) {
+  reset();
+  int position = 0;
+  for (const SqlValue& parameter : parameters) {
+    std::visit([&](auto value) { bind(++position, value); }, parameter);
+  }
+  return *this;
 }
 
 bool Statement::next_row() {
@@ -83,6 +92,25 @@ std::string_view Statement::text(int column) const {
           static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
 }
 
+void Statement::values(std::vector<SqlValue>& row) const {
+  row.clear();
+  for (int column = 0; column < sqlite3_column_count(handle_.get()); ++column) {
+    switch (sqlite3_column_type(handle_.get(), column)) {
+      case SQLITE_NULL:
+        row.emplace_back();
+        break;
+      case SQLITE_INTEGER:
+        row.emplace_back(integer(column));
+        break;
+      case SQLITE_FLOAT:
+        row.emplace_back(real(column));
+        break;
+      default:
+        row.emplace_back(text(column));
+    }
+  }
+}
+
 // It returns the latest step's error again, which has been thrown already.
 void Statement::reset() { sqlite3_reset(handle_.get()); }
 
@@ -101,12 +129,12 @@ void Statement::bind(int position, std::string_view value) {
                                       SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
-void Statement::bind_null(int position) {
+void Statement::bind(int position, std::monostate /*null*/) {
   database_.check(sqlite3_bind_null(handle_.get(), position));
 }
 
-Transaction::Transaction(Database& database) : database_(database) {
-  database.execute("BEGIN IMMEDIATE");
+Transaction::Transaction(Database& database, Lock lock) : database_(database) {
+  database.execute(lock == Lock::exclusive ? "BEGIN EXCLUSIVE" : "BEGIN IMMEDIATE");
 }
 
 Transaction::~Transaction() {

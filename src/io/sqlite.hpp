@@ -3,8 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "geoshard/error.hpp"
+#include "io/sql_value.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -15,12 +20,18 @@ namespace geoshard::sqlite {
 /// Whether the name ends in .sqlite, .sqlite3 or .db.
 bool is_database_name(const std::string& path);
 
+/// Another program has held the database for longer than the wait.
+class Locked : public Error {
+ public:
+  using Error::Error;
+};
+
 class Database {
  public:
   enum class Access : std::uint8_t { read, write };
 
-  /// Writing makes the file if it is absent. Waits a while for another writer's lock.
-  explicit Database(std::string path, Access access = Access::write);
+  /// Writing makes the file if it is absent.
+  explicit Database(std::string path, Access access = Access::write, int lock_wait_ms = 30'000);
 
   const std::string& path() const { return path_; }
 
@@ -51,6 +62,8 @@ class Statement {
     return *this;
   }
 
+  Statement& with_values(std::span<const SqlValue> parameters);
+
   /// Runs a statement that returns no rows.
   template <class... Parameters>
   void run(const Parameters&... parameters) {
@@ -64,17 +77,18 @@ class Statement {
   std::int64_t integer(int column) const;
   double real(int column) const;
   std::string_view text(int column) const;
+  void values(std::vector<SqlValue>& row) const;
 
  private:
   void reset();
   void bind(int position, std::int64_t value);
   void bind(int position, double value);
   void bind(int position, std::string_view value);
-  void bind_null(int position);
+  void bind(int position, std::monostate null);
 
   template <class T>
   void bind(int position, const std::optional<T>& value) {
-    value ? bind(position, *value) : bind_null(position);
+    value ? bind(position, *value) : bind(position, std::monostate());
   }
 
   Database& database_;
@@ -84,7 +98,10 @@ class Statement {
 /// Takes the write lock at once, and rolls back unless it is committed.
 class Transaction {
  public:
-  explicit Transaction(Database& database);
+  /// An exclusive one also waits for readers now, and so for nobody later.
+  enum class Lock : std::uint8_t { write, exclusive };
+
+  explicit Transaction(Database& database, Lock lock = Lock::write);
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();

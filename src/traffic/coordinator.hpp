@@ -10,6 +10,7 @@
 #include "traffic/checkpoint.hpp"
 #include "traffic/outputs.hpp"
 #include "traffic/round.hpp"
+#include "traffic/stream_totals.hpp"
 
 namespace geoshard::traffic {
 
@@ -26,6 +27,9 @@ class Coordinator {
   /// Where the growing files stood at the checkpoint.
   const FileLengths& file_lengths() const { return file_lengths_; }
 
+  /// Before the first round: opens the database, if the totals go to one.
+  void connect_totals(Outputs& outputs, const Zones& zones);
+
   const Plan& plan() const { return plan_; }
 
   /// Ends a round and plans the next.
@@ -37,10 +41,11 @@ class Coordinator {
     std::int64_t lag = 0;
   };
 
-  void restore(Bytes state);
+  void restore(const Checkpoint::Saved& saved);
   void save(Outputs& outputs);
   void assign_partitions();
-  void look_for_new_partitions();
+  void check_topic_id(const std::string& id);
+  void look_at_topic();
   void take_in(const Harvest& harvest, double round_s, Outputs& outputs);
   bool is_waited_for(std::size_t partition) const;
   Watermark slowest() const;
@@ -53,7 +58,11 @@ class Coordinator {
   Job& job_;
   const TrafficOptions& options_;
   kafka::Consumer& consumer_;
+  Hour max_delay_h_;
   std::optional<Checkpoint> checkpoint_;
+  int resumed_version_ = 0;
+  std::string topic_id_;
+  Reading reading_;
   Outage outage_;
   Ledger ledger_;
   FileLengths file_lengths_;

@@ -4,10 +4,26 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
+#include "io/output_file.hpp"
 
 namespace geoshard::traffic {
+
+std::optional<std::string> end_of_file(const std::string& path, std::uint64_t length) {
+  std::error_code absent;
+  if (length == 0 || is_stream(path) || !std::filesystem::is_regular_file(path, absent)) {
+    return std::nullopt;
+  }
+  std::string end(std::min<std::uint64_t>(length, 256), '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(length - end.size()));
+  return file.read(end.data(), std::ssize(end)) ? std::optional(end) : std::nullopt;
+}
 
 DurableFile::DurableFile(std::string path, std::uint64_t kept_bytes)
     : path_(std::move(path)),
@@ -24,6 +40,8 @@ DurableFile::DurableFile(std::string path, std::uint64_t kept_bytes)
                 "put the file back, or start over with an empty --checkpoint folder");
   }
   check(ftruncate(fileno(stream_.get()), static_cast<off_t>(kept_bytes)) == 0);
+  check(fsync(fileno(stream_.get())) == 0);
+  sync_folder_of(std::filesystem::canonical(path_));
 }
 
 void DurableFile::write(Bytes bytes) {

@@ -3,11 +3,15 @@
 #include <cstdint>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/bytes.hpp"
 
 namespace geoshard::traffic {
+
+/// The last bytes before `length`, by which to know a file again. Nothing if it has no such bytes.
+std::optional<std::string> end_of_file(const std::string& path, std::uint64_t length);
 
 /// A file that is written at its end, and that can be cut back to a length known to be on disk.
 class DurableFile {

@@ -8,6 +8,7 @@
 
 #include "core/bytes.hpp"
 #include "core/number.hpp"
+#include "core/plain_id.hpp"
 #include "core/text.hpp"
 
 namespace geoshard::traffic {
@@ -62,6 +63,19 @@ std::optional<std::int64_t> FieldReader::whole_number(std::string_view field) co
   return static_cast<std::int64_t>(*number);
 }
 
+std::optional<std::int64_t> FieldReader::zone_id(std::string_view field) const {
+  if (!field.empty() && field.front() >= '1' && field.front() <= '9') return whole_number(field);
+  const std::string_view id = plain_id(field);
+  const std::optional<std::int64_t> number = whole_number(id);
+  if (!number || id.starts_with('+') || id.starts_with("-0")) return std::nullopt;
+  if (id.size() == 1 || id.front() != '0') return number;
+  const bool is_digits =
+      id.size() <= 15 && id.find_first_not_of("0123456789") == std::string_view::npos;
+  if (!is_digits) return std::nullopt;
+  const auto zeros = static_cast<std::int64_t>(std::min(id.find_first_not_of('0'), id.size() - 1));
+  return *number + (zeros * leading_zero);
+}
+
 void FieldReader::read_direction(std::string_view field, Event& event) const {
   const std::int64_t value = whole_number(field).value_or(-1);
   if (value != 0 && value != 1) refuse("start_stop", field, "0 (a start) or 1 (an end)");
@@ -71,6 +85,9 @@ void FieldReader::read_direction(std::string_view field, Event& event) const {
 void FieldReader::read_time(std::string_view field, Event& event) const {
   if (const auto time_us = times_.parse(field)) {
     event.time_us = zone_.to_local(*time_us);
+    if (!has_other_clock_ || times_.latest_clock() == nullptr) return;
+    const auto setback = times_.latest_clock()->setback_near(*time_us);
+    event.is_time_ambiguous = setback && setback->will_repeat(*time_us);
   } else if (!states_nothing(field)) {
     refuse("the time", field, "readable", "name its format with --time-format");
   }
@@ -94,7 +111,7 @@ void FieldReader::read_passengers(std::string_view field, Event& event) const {
 }
 
 void FieldReader::read_location(std::string_view field, Event& event) const {
-  if (const auto id = whole_number(field)) {
+  if (const auto id = zone_id(field)) {
     event.place = Event::Place::zone_id;
     event.zone_id = *id;
     return;
@@ -137,11 +154,15 @@ bool is_header(std::string_view line) {
   return line.starts_with("tripID");
 }
 
-std::string event_line(std::uint64_t trip, const Event& event) {
+std::string event_line(std::uint64_t trip, const Event& event, bool is_local) {
   std::string line = fmt::format("{},{},", trip, event.is_arrival ? 1 : 0);
   if (event.time_us != no_time) append_time(line, event.time_us);
+  if (is_local && line.ends_with('Z')) line.pop_back();
   line += ',';
-  if (event.place == Event::Place::zone_id) append_integer(line, event.zone_id);
+  if (event.place == Event::Place::zone_id) {
+    line.append(event.zone_id / leading_zero, '0');
+    append_integer(line, event.zone_id % leading_zero);
+  }
   if (event.place == Event::Place::point) {
     line += fmt::format("{} {}", event.point.x, event.point.y);
   }

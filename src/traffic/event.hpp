@@ -13,15 +13,18 @@ namespace geoshard::traffic {
 
 constexpr std::int64_t no_time = INT64_MIN;
 
+constexpr std::int64_t leading_zero = 1'000'000'000'000'000;
+
 /// The start or the end of a trip, as the input states it.
 struct Event {
   enum class Place : std::uint8_t { none, zone_id, point };
 
   std::int64_t time_us = no_time;  ///< The clock time that days and hours are cut by.
   bool is_arrival = false;
+  bool is_time_ambiguous = false;  ///< The input's clock showed it twice, and the first was taken.
   Place place = Place::none;
   std::optional<std::int32_t> passengers;
-  std::int64_t zone_id = 0;
+  std::int64_t zone_id = 0;  ///< Each leading zero adds `leading_zero`, as 007 is not 7.
   Point point;
 };
 
@@ -36,7 +39,10 @@ class BadEvent : public Error {
 class FieldReader {
  public:
   FieldReader(TimeParser times, TimeZone zone, char decimal_mark = '.')
-      : times_(std::move(times)), zone_(zone), decimal_mark_(decimal_mark) {}
+      : times_(std::move(times)),
+        zone_(zone),
+        decimal_mark_(decimal_mark),
+        has_other_clock_(times_.zone().has_rules() && times_.zone() != zone) {}
 
   void read_direction(std::string_view field, Event& event) const;
   void read_time(std::string_view field, Event& event) const;
@@ -55,9 +61,12 @@ class FieldReader {
  private:
   std::optional<std::int64_t> whole_number(std::string_view field) const;
 
+  std::optional<std::int64_t> zone_id(std::string_view field) const;
+
   TimeParser times_;
   TimeZone zone_;
   char decimal_mark_;
+  bool has_other_clock_;
 };
 
 inline constexpr std::string_view event_header =
@@ -67,7 +76,8 @@ inline constexpr std::string_view event_header =
 /// Whether a line, or its first field, is a header.
 bool is_header(std::string_view line);
 
-/// The line that `read_line` reads back as this event.
-std::string event_line(std::uint64_t trip, const Event& event);
+/// The line that `read_line` reads back as this event. A time that `is_local` gets no Z, so that a
+/// reader with the same time zone does not shift it again.
+std::string event_line(std::uint64_t trip, const Event& event, bool is_local = false);
 
 }  // namespace geoshard::traffic

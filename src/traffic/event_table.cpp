@@ -61,6 +61,14 @@ std::map<std::string, std::string> parse_named_columns(std::span<const std::stri
   return named;
 }
 
+void apply(const Hemisphere& side, std::string_view letter, Event& event) {
+  if (event.place != Event::Place::point) return;
+  double& degrees = side.is_of_latitude ? event.point.y : event.point.x;
+  const std::optional<double> signed_degrees = side.apply(degrees, letter);
+  if (!signed_degrees) throw BadEvent(side.why_not(letter));
+  degrees = *signed_degrees;
+}
+
 }  // namespace
 
 /// Finds the column of each role, and adds it to a table's request.
@@ -94,13 +102,20 @@ class EventTable::Finder {
   }
 
   End request_end(const std::string& prefix) {
-    End end{.time = request(prefix + "time", ColumnRequest::Wish::time)};
+    End end = request_time(prefix + "time");
     const bool has_ids = column_of(prefix + "location") && !is_named(prefix + "lon");
     if (has_ids || !column_of(prefix + "lon")) {
       end.location = request(prefix + "location");
     } else {
       end.lon = request(prefix + "lon");
       end.lat = request(prefix + "lat");
+      const auto [east, north] =
+          Hemisphere::find(schema_, request_[end.lon].column, request_[end.lat].column);
+      for (const Hemisphere& side : {east, north}) {
+        if (side.changes_sign())
+          end.sides.emplace_back(side, side.column ? request_.size() : absent);
+        if (side.column) request_.push_back({*side.column});
+      }
     }
     return end;
   }
@@ -119,6 +134,36 @@ class EventTable::Finder {
   }
 
  private:
+  /// An event's time is found as a position's is, where its usual column does not hold all of it.
+  End request_time(const std::string& role) {
+    const auto holds_date_alone = [](const std::string& value) {
+      const auto time_us = TimeParser("day-first").parse(value);
+      return time_us && *time_us % day_us == 0 && value.find(':') == std::string::npos;
+    };
+    const std::optional<std::size_t> usual = column_of(role);
+    if (role != "time" || is_named(role) || !schema_.has_header) {
+      return {.time = request(role, ColumnRequest::Wish::time)};
+    }
+    const std::vector<std::size_t> parts = find_time_columns(schema_, {});
+    if (usual && parts.empty() &&
+        std::ranges::any_of(sample_values(schema_, *usual), holds_date_alone)) {
+      throw Error(
+          fmt::format("{}: {} holds dates, whose clock times may stand in another column",
+                      schema_.path, excerpt(schema_.columns[*usual])),
+          "name the column of the whole time with --column time=COLUMN; " + list_columns(schema_));
+    }
+    if (parts.empty() || (usual && parts.size() == 1)) {
+      return {.time = request(role, ColumnRequest::Wish::time)};
+    }
+    const End end{.time = request_.size(), .time_parts = parts.size()};
+    for (const std::size_t column : parts) {
+      request_.push_back(
+          {column, parts.size() == 1 ? ColumnRequest::Wish::time : ColumnRequest::Wish::text});
+      requested_[role] += (column == parts.front() ? "" : "+") + schema_.columns[column];
+    }
+    return end;
+  }
+
   const TableSchema& schema_;
   std::map<std::string, std::string> named_;
   std::map<std::string, std::string> requested_;
@@ -142,10 +187,14 @@ EventTable::EventTable(const TableSchema& schema, const InputOptions& input,
   description_ = (holds_trips() ? "trips: " : "events: ") + finder.describe();
 
   for (const End& end : ends_) {
-    const TimeParser times = time_parser_for(schema, {&columns_[end.time].column, 1}, input);
+    std::vector<std::size_t> parts(end.time_parts);
+    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = columns_[end.time + i].column;
+    if (parts.size() > 1) joiner_ = TimeJoiner(schema, parts);
+    const TimeParser times = time_parser_for(schema, parts, input);
     readers_.emplace_back(times, TimeZone(input.timezone), schema.decimal_mark);
     holds_event_lines_ = !holds_trips() && end.location != absent && schema.columns.size() == 9 &&
                          times.format() == "iso" && input.timezone.empty() &&
+                         input.input_timezone.empty() &&
                          std::ranges::equal(columns_, std::array<std::size_t, 4>{1, 2, 3, 4}, {},
                                             &ColumnRequest::column);
   }
@@ -178,7 +227,10 @@ void EventTable::read_row(const Rows& rows, std::size_t row, std::span<Event> ev
     Event& event = events[i];
     event.is_arrival = i == 1;
     if (direction_ != absent) reader.read_direction(field(direction_), event);
-    if (const ColumnValues& times = rows.column(end.time); times.times_us.empty()) {
+    if (const ColumnValues& times = rows.column(end.time); end.time_parts > 1) {
+      const auto time = joiner_.join([&](std::size_t part) { return field(end.time + part); });
+      reader.read_time(time.value_or(""), event);
+    } else if (times.times_us.empty()) {
       reader.read_time(times.text[row], event);
     } else {
       reader.set_time(times.times_us[row], event);
@@ -187,6 +239,9 @@ void EventTable::read_row(const Rows& rows, std::size_t row, std::span<Event> ev
       reader.read_location(field(end.location), event);
     } else {
       reader.read_point(field(end.lon), field(end.lat), event);
+      for (const auto& [side, letters] : end.sides) {
+        apply(side, letters == absent ? "" : field(letters), event);
+      }
     }
     if (passengers_ != absent) {
       reader.read_passengers(field(passengers_), event);

@@ -4,10 +4,13 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/function_ref.hpp"
+#include "io/hemisphere.hpp"
 #include "io/read_table.hpp"
+#include "io/time_columns.hpp"
 #include "traffic/event.hpp"
 
 namespace geoshard::traffic {
@@ -44,9 +47,12 @@ class EventTable {
   /// Places within `columns_`.
   struct End {
     std::size_t time = absent;
+    std::size_t time_parts = 1;  // A date and a clock may stand apart; they are requested in a row.
     std::size_t location = absent;
     std::size_t lon = absent;
     std::size_t lat = absent;
+    std::vector<std::pair<Hemisphere, std::size_t>>
+        sides;  // That change a sign, with their letters.
   };
 
   void read_row(const Rows& rows, std::size_t row, std::span<Event> events) const;
@@ -54,6 +60,7 @@ class EventTable {
   std::vector<ColumnRequest> columns_;
   std::vector<End> ends_;
   std::vector<FieldReader> readers_;  // One for each end, as each remembers its latest date.
+  mutable TimeJoiner joiner_;
   std::size_t direction_ = absent;
   std::size_t passengers_ = absent;
   bool holds_event_lines_ = false;

@@ -4,10 +4,12 @@
 #include "traffic/from_files.hpp"
 
 #include <memory>
+#include <optional>
 
 #include "core/sort_key.hpp"
 #include "mpi/shuffle.hpp"
 #include "traffic/event_table.hpp"
+#include "traffic/file_totals.hpp"
 #include "traffic/intake.hpp"
 #include "traffic/outputs.hpp"
 
@@ -30,14 +32,20 @@ class Share {
         intake_(zones, options),
         cells_(job.pool(), job.comm().size()),
         candidates_(job.pool(), 1) {
+    if (is_store(options.totals)) stored_totals_.emplace(job, options, zones.names());
     intake_.set_latest_event_us(
         load<std::int64_t>(job.comm().broadcast(bytes_of(latest_event_us(options))).data()));
   }
 
   /// Collective.
   void read() {
+    job_.phase("read");
     const auto plan_for = [&](const TableSchema& schema) {
       const auto table = std::make_shared<EventTable>(schema, options_.events, options_.columns);
+      if (stored_totals_) {
+        store_cells();
+        stored_totals_->begin_file(schema.path);
+      }
       job_.fact("columns", table->description());
       return FilePlan{table->columns(), [this, table](const Rows& rows) { take(*table, rows); }};
     };
@@ -70,6 +78,11 @@ class Share {
     });
   }
 
+  /// Collective.
+  void store_totals() {
+    if (stored_totals_) stored_totals_->finish(closed_before_);
+  }
+
   void set_aside(Outputs& outputs) {
     candidates_.drain(0, [&](Bytes chunk) {
       for (ByteReader reader(chunk); !reader.done();) {
@@ -94,7 +107,10 @@ class Share {
           for (std::size_t i = 0; i < events.size(); ++i) groups[i] = intake_.group_of(events[i]);
           for (std::size_t i = 0; i < events.size(); ++i) {
             const Hour closed = is_ordered ? watermark_.closed(*options_.max_delay_h) : never_late;
-            const Intake::Outcome outcome = intake_.take(events[i], groups[i], closed);
+            const Intake::Outcome outcome =
+                intake_.take(events[i], groups[i], [closed] { return closed; });
+            if (outcome == Intake::Outcome::summed && stored_totals_)
+              stored_totals_->note(events[i]);
             if (outcome == Intake::Outcome::summed && is_ordered) {
               watermark_.largest_us = std::max(watermark_.largest_us, events[i].time_us);
               if (sets_aside) keep_candidate(table, rows, row, events[i], closed);
@@ -116,7 +132,7 @@ class Share {
     record_.clear();
     put(record_, candidate);
     if (table.holds_trips() || rows.whole(row).empty()) {
-      put_sized(record_, event_line(0, event));
+      put_sized(record_, event_line(0, event, !options_.events.timezone.empty()));
     } else {
       put_sized(record_, rows.whole(row));
     }
@@ -125,6 +141,7 @@ class Share {
 
   void store_cells() {
     for (const Cell& cell : intake_.tally().cells()) cells_.push(cell.group % cells_.count(), cell);
+    if (stored_totals_) stored_totals_->add(intake_.tally().cells());
     intake_.tally().clear();
   }
 
@@ -134,6 +151,7 @@ class Share {
   Watermark watermark_;
   Hour closed_before_ = before_all_hours;  // By the shares of the lower ranks.
   std::uint64_t first_row_ = 0;
+  std::optional<FileTotals> stored_totals_;
   Buckets cells_;
   Buckets candidates_;
   std::string record_;
@@ -159,7 +177,6 @@ void sweep(Sorter& by_hour, Hour window_hours, Outputs& outputs) {
 void run_from_files(Job& job, const TrafficOptions& options, const Zones& zones) {
   Outputs outputs(job, options, zones.names(), std::nullopt);
 
-  job.phase("read");
   Share share(job, options, zones);
   share.read();
 
@@ -170,6 +187,8 @@ void run_from_files(Job& job, const TrafficOptions& options, const Zones& zones)
   job.phase("windows");
   sweep(by_hour, options.anomaly_duration_h, outputs);
   share.set_aside(outputs);
+
+  share.store_totals();
 
   job.phase("write");
   outputs.finish();

@@ -28,6 +28,7 @@ void run_from_kafka(Job& job, const TrafficOptions& options, const Zones& zones)
   if (comm.is_root()) coordinator.emplace(job, options, zones, *consumer);
   const FileLengths kept = coordinator ? coordinator->file_lengths() : FileLengths();
   Outputs outputs(job, options, zones.names(), files_grow ? std::optional(kept) : std::nullopt);
+  if (coordinator) coordinator->connect_totals(outputs, zones);
 
   job.phase("stream");
   TopicReader reader(job, options, zones, *consumer);

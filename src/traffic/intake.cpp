@@ -25,12 +25,19 @@ std::uint64_t Intake::report(Job& job) const {
   job.count("events_without_passengers", without_passengers_);
   job.count("events_in_no_zone", in_no_zone_);
   job.count("future_events", in_future_);
+  if (job.comm().any(ambiguous_times_ > 0))
+    job.count("ambiguous_times_taken_as_first", ambiguous_times_);
 
   const std::uint64_t summed = job.comm().sum(summed_);
   if (job.comm().sum(in_no_zone_) * 2 > summed) {
     job.warn("most events lie in no zone and count under N/A; check --zones and --column");
   }
   if (job.comm().sum(in_future_) > summed) {
+    if (!may_drop_most_) {
+      throw Error(
+          "most events are dated after this time tomorrow",
+          "if their dates are right, give a later --not-after; otherwise check --time-format");
+    }
     job.warn(
         "most events are dated after --not-after and were left out; check it and --time-format");
   }

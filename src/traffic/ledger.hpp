@@ -67,6 +67,11 @@ class Ledger {
 
   void visit_open_days(ResultVisitor visit) const;
 
+  /// The end of the last window that has events and has not been taken.
+  Hour last_window_end() const {
+    return steps_.empty() ? before_all_hours : steps_.rbegin()->first.hour - 1;
+  }
+
   /// The memory that it holds, roughly.
   std::uint64_t bytes() const { return (days_.size() + steps_.size()) * 112; }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <utility>
 
 #include "core/sort_key.hpp"
 #include "traffic/result_rows.hpp"
@@ -64,14 +65,11 @@ Outputs::Outputs(Job& job, const TrafficOptions& options,
 }
 
 void Outputs::open_stores() {
-  if (is_store(options_.totals)) totals_.store_summary = {"totals", options_.totals};
+  if (is_stream_ && is_store(options_.totals)) totals_.store_summary = {"totals", options_.totals};
   if (is_store(options_.anomalies)) anomalies_.store_summary = {"anomalies", options_.anomalies};
   if (!job_.comm().is_root()) return;
 
   const RetryPolicy retry = retry_policy(job_, options_.servers, is_endless(options_));
-  if (totals_.store_summary) {
-    totals_.store = open_totals_store(options_.totals, options_.servers, retry, names_);
-  }
   if (anomalies_.store_summary) {
     anomalies_.store = open_anomaly_store(options_.anomalies, options_.servers, retry, names_,
                                           options_.anomaly_duration_h);
@@ -83,6 +81,13 @@ void Outputs::book(const Cell& cell, Ledger& ledger) {
   events_ += cell.counts.events();
   if (closed.misses_a_window(cell.hour)) late_events_ += cell.counts.events();
   if (closed.misses_day(cell.hour)) late_for_totals_ += cell.counts.events();
+  // An endless run has no summary to wait for.
+  if (is_stream_ && closed.misses_day(cell.hour) && !std::exchange(has_warned_of_lateness_, true)) {
+    job_.warn(fmt::format(
+        "events of {} come too late for their day's totals, as those before {} are closed; if no "
+        "sender's clock is ahead, raise --max-delay",
+        date_text(cell.hour), date_text(closed.days)));
+  }
 }
 
 void Outputs::write_closed(Ledger& ledger) {
@@ -175,10 +180,10 @@ void Outputs::warn() {
   const Comm& comm = job_.comm();
   const std::uint64_t events = comm.sum(events_);
   const std::uint64_t late = comm.sum(late_for_totals_);
-  if (late * 100 > events) {
+  if (late > 0) {
     job_.warn(
         fmt::format("{} of {} events came too late for their day's totals; raise --max-delay{}",
-                    late, events, is_stream_ ? "" : ", or set it to 'unlimited'"));
+                    late, events, is_stream_ ? "" : ", or leave it out"));
   }
   const std::int64_t greatest = comm.all_reduce(
       greatest_flow_, [](std::int64_t one, std::int64_t other) { return std::max(one, other); });

@@ -31,6 +31,9 @@ class Outputs {
   Outputs(Job& job, const TrafficOptions& options, const std::vector<std::string>& group_names,
           const std::optional<FileLengths>& kept);
 
+  /// A stream's database, on rank 0. The totals of files go there by way of FileTotals.
+  void send_totals_to(std::unique_ptr<Store> store) { totals_.store = std::move(store); }
+
   /// Books a cell and counts its events if they are late.
   void book(const Cell& cell, Ledger& ledger);
 
@@ -83,6 +86,7 @@ class Outputs {
   std::uint64_t events_ = 0;
   std::uint64_t late_events_ = 0;
   std::uint64_t late_for_totals_ = 0;
+  bool has_warned_of_lateness_ = false;
   std::int64_t greatest_flow_ = INT64_MIN;
 };
 

@@ -56,17 +56,18 @@ class Replay {
 
  private:
   void take(const EventTable& table, const Rows& rows) {
+    const bool is_local = !options_.events.timezone.empty();
     table.read(rows, [&](std::size_t row, std::span<const Event> events) {
       const std::uint64_t number = rows.local_number(row);
       if (table.holds_trips()) {
         for (const Event& event : events) {
           trip_events_.add(key_.clear().integer(event.time_us).natural(number),
-                           event_line(number, event));
+                           event_line(number, event, is_local));
         }
       } else if (table.holds_event_lines() && is_event_line(rows.whole(row))) {
         send(rows.whole(row));
       } else {
-        send(event_line(number, events.front()));
+        send(event_line(number, events.front(), is_local));
       }
     });
   }

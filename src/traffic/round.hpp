@@ -17,7 +17,7 @@ constexpr std::int64_t no_end = INT64_MAX;
 
 struct Bookmark {
   std::int64_t next_offset = 0;
-  Watermark watermark;
+  PartitionClock clock;
 };
 
 struct Assignment {
@@ -56,7 +56,7 @@ struct SetAsideMessage {
 struct Harvest {
   bool stop_requested = false;
   std::uint64_t messages = 0;
-  std::string trouble;            ///< Set if a broker did not answer.
+  std::string trouble;            ///< Set if a partition cannot be read.
   std::string first_bad_message;  ///< Its place and what is wrong with it.
   std::vector<PartitionReport> partitions;
   std::vector<Cell> cells;

@@ -7,6 +7,7 @@
 #include "core/require.hpp"
 #include "io/kafka.hpp"
 #include "io/sqlite.hpp"
+#include "stores/settlement.hpp"
 #include "traffic/intake.hpp"
 #include "traffic/stores.hpp"
 
@@ -43,6 +44,7 @@ void validate_outputs(const TrafficOptions& options) {
   require(!sqlite::is_database_name(options.anomalies),
           "--anomalies takes a table file or a Kafka topic");
   require(!is_store(options.set_aside), "--set-aside takes a table file");
+  stores::check_flags(options.replace, options.add, is_store(options.totals));
 
   const auto is_file = [](const std::string& path) { return !path.empty() && !is_store(path); };
   if (!is_file(options.totals) && !is_file(options.anomalies) && !is_file(options.set_aside)) {
@@ -62,7 +64,7 @@ void validate_stream(const TrafficOptions& options) {
                 {"--encoding", !events.encoding.empty()},
                 {"--layer", !events.layer.empty()},
                 {"--separator", !events.separator.empty()},
-                {"--max-delay unlimited", !options.max_delay_h}},
+                {"--quotes", !events.quotes.empty()}},
                "events from files");
   refuse_given({{"--skip-bad-rows", options.run.skip_bad_rows}},
                "files: a bad message never stops the job, and --set-aside saves it");
@@ -99,6 +101,8 @@ bool is_endless(const TrafficOptions& options) {
   return reads_kafka(options) && !options.until_end;
 }
 
+Hour stream_delay_h(const TrafficOptions& options) { return options.max_delay_h.value_or(24); }
+
 void validate(const TrafficOptions& options) {
   require(!options.events.paths.empty(), "--events is missing",
           "name files of events or trips, or kafka://HOST:PORT/TOPIC");
@@ -115,7 +119,9 @@ void validate(const TrafficOptions& options) {
   latest_event_us(options);
   validate_outputs(options);
   reads_kafka(options) ? validate_stream(options) : validate_files(options);
-  validate(options.servers, reads_kafka(options) || kafka::is_address(options.anomalies),
+  ServerOptions servers = options.servers;
+  if (sqlite::is_database_name(options.totals)) servers.retry_timeout_s.reset();
+  validate(servers, reads_kafka(options) || kafka::is_address(options.anomalies),
            mysql::is_address(options.totals));
 }
 
@@ -131,7 +137,7 @@ void validate(const ServerOptions& servers, bool uses_kafka, bool uses_mysql) {
                  "MySQL");
   }
   if (!uses_kafka && !uses_mysql) {
-    refuse_given({{"--retry-timeout", servers.retry_timeout_s.has_value()}}, "Kafka and MySQL");
+    refuse_given({{"--retry-timeout", servers.retry_timeout_s.has_value()}}, "Kafka and databases");
   }
   kafka::read_settings({}, servers.kafka_options);
 }

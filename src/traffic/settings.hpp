@@ -3,11 +3,15 @@
 #include "geoshard/traffic.hpp"
 #include "io/outage.hpp"
 #include "mpi/job.hpp"
+#include "traffic/tally.hpp"
 
 namespace geoshard::traffic {
 
 bool reads_kafka(const TrafficOptions& options);
 bool is_endless(const TrafficOptions& options);
+
+/// `--max-delay` for events from Kafka.
+Hour stream_delay_h(const TrafficOptions& options);
 
 /// Throws a UsageError for options that are wrong or that would be ignored.
 void validate(const TrafficOptions& options);

@@ -29,14 +29,7 @@ void refuse_other_address(const std::string& target, const char* flag, const cha
 /// With the user and the password from wherever the options say.
 mysql::Address mysql_address(const std::string& url, const ServerOptions& servers);
 
-// The names must outlive the store.
-
-/// The table `taxi_traffic` of a MySQL or SQLite database, created if it is absent.
-std::unique_ptr<Store> open_totals_store(const std::string& target, const ServerOptions& servers,
-                                         const RetryPolicy& retry,
-                                         std::span<const std::string> group_names);
-
-/// A Kafka topic.
+/// A Kafka topic. The names must outlive the store.
 std::unique_ptr<Store> open_anomaly_store(const std::string& target, const ServerOptions& servers,
                                           const RetryPolicy& retry,
                                           std::span<const std::string> group_names,

@@ -8,14 +8,16 @@
 
 #include "core/clock.hpp"
 #include "core/interrupt.hpp"
+#include "io/columns.hpp"
 #include "traffic/outputs.hpp"
+#include "traffic/settings.hpp"
 
 namespace geoshard::traffic {
 namespace {
 
 FieldReader field_reader_for(const InputOptions& events) {
-  const TimeZone zone(events.timezone);
-  return {TimeParser(events.time_format.empty() ? "iso" : events.time_format, zone), zone};
+  return {TimeParser(events.time_format.empty() ? "iso" : events.time_format, input_zone(events)),
+          TimeZone(events.timezone)};
 }
 
 }  // namespace
@@ -25,6 +27,7 @@ TopicReader::TopicReader(Job& job, const TrafficOptions& options, const Zones& z
     : job_(job),
       options_(options),
       consumer_(consumer),
+      max_delay_h_(stream_delay_h(options)),
       fields_(field_reader_for(options.events)),
       intake_(zones, options) {}
 
@@ -85,15 +88,15 @@ std::size_t TopicReader::poll(Partition& partition) {
 
 void TopicReader::take(Partition& partition, std::int64_t offset, Bytes message) {
   ++harvest_.messages;
-  Watermark& watermark = partition.assignment.bookmark.watermark;
+  PartitionClock& clock = partition.assignment.bookmark.clock;
   try {
     const Event event = fields_.read_line(message);
-    const Hour closed = watermark.closed(*options_.max_delay_h);
-    const Intake::Outcome outcome = intake_.take(event, intake_.group_of(event), closed);
+    Hour closed = before_all_hours;
+    const Intake::Outcome outcome = intake_.take(event, intake_.group_of(event), [&] {
+      return closed = clock.pass(event.time_us, max_delay_h_);
+    });
     if (outcome == Intake::Outcome::in_future) set_aside("future", partition, offset, message);
-    if (outcome != Intake::Outcome::summed) return;
-    watermark.largest_us = std::max(watermark.largest_us, event.time_us);
-    if (options_.set_aside.empty()) return;
+    if (outcome != Intake::Outcome::summed || options_.set_aside.empty()) return;
     if (const char* const reason = lateness(hour_of(event.time_us), frontier_.at_least(closed))) {
       set_aside(reason, partition, offset, message);
     }
@@ -135,6 +138,8 @@ void TopicReader::describe_partitions() {
   for (std::size_t i = 0; ends && i < silent.size(); ++i) {
     PartitionReport& report = harvest_.partitions[silent[i] / job_.comm().size()];
     report.is_quiet = (*ends)[i] <= report.bookmark.next_offset;
+    if (report.is_quiet || !harvest_.trouble.empty()) continue;
+    harvest_.trouble = consumer_.obstacle(silent[i], report.bookmark.next_offset);
   }
 }
 

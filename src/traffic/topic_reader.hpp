@@ -41,6 +41,7 @@ class TopicReader {
   Job& job_;
   const TrafficOptions& options_;
   kafka::Consumer& consumer_;
+  Hour max_delay_h_;
   FieldReader fields_;
   Intake intake_;
   std::vector<Partition> partitions_;

@@ -11,6 +11,7 @@
 
 #include "core/clock.hpp"
 #include "core/interrupt.hpp"
+#include "core/terminal.hpp"
 #include "io/columns.hpp"
 #include "io/kafka.hpp"
 #include "io/sqlite.hpp"
@@ -25,9 +26,9 @@ namespace {
 using Row = std::array<std::string, 6>;
 using RowVisitor = FunctionRef<void(const Row&)>;
 
-void print(std::string_view text) { DurableFile("-", 0).write(text); }
+void print(std::string_view text) { DurableFile("-", 0).write(printable(text, "\n")); }
 
-void warn(const std::string& text) { fmt::print(stderr, "warning: {}\n", text); }
+void warn(const std::string& text) { tell("warning: " + text + "\n"); }
 
 /// Waits, and returns whether to go on.
 bool pause(double duration_s) {
@@ -79,10 +80,10 @@ void read_totals(const ViewOptions& options, RowVisitor visit) {
   Row row;
   if (mysql::is_address(options.source)) {
     const auto connection = mysql::connect(mysql_address(options.source, options.servers));
-    for (const auto& fields : connection->query(query)) {
-      std::ranges::copy(fields, row.begin());
+    connection->query(query, {}, [&](std::span<const SqlValue> fields) {
+      std::ranges::transform(fields, row.begin(), text_of);
       visit(row);
-    }
+    });
   } else if (sqlite::is_database_name(options.source)) {
     sqlite::Database database(options.source, sqlite::Database::Access::read);
     for (sqlite::Statement select(database, query); select.next_row(); visit(row)) {
@@ -106,11 +107,12 @@ std::string latest_totals(const ViewOptions& options) {
   std::vector<Row> rows{{"date", "borough", "arrivals", "departures", "pass. in", "pass. out"}};
   rows.insert(rows.end(), latest.begin(), latest.end());
   std::size_t name_width = 20;
-  for (const Row& row : rows) name_width = std::max(name_width, row[1].size());
-  std::string text;
   for (Row& row : rows) {
-    // A name must not be able to steer the terminal.
-    std::ranges::replace_if(row[1], [](unsigned char byte) { return byte < ' '; }, '?');
+    for (std::string& field : row) field = printable(field);
+    name_width = std::max(name_width, row[1].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
     text += fmt::format("{:<10} | {:<{}} | {:<10} | {:<10} | {:<10} | {}\n", row[0], row[1],
                         name_width, row[2], row[3], row[4], row[5]);
   }
@@ -138,7 +140,11 @@ void show_topic(const ViewOptions& options) {
     if (!has_more || !text.empty()) continue;
     pause(0.05);
     if (options.follow) continue;
-    consumer->ask_for_ends(unfinished) ? outage.end() : outage.note(consumer->trouble());
+    std::string trouble = consumer->ask_for_ends(unfinished) ? "" : consumer->trouble();
+    for (const int i : unfinished) {
+      if (trouble.empty()) trouble = consumer->obstacle(i, unread[i].first);
+    }
+    trouble.empty() ? outage.end() : outage.note(trouble);
   }
 }
 
@@ -157,7 +163,9 @@ void show_totals(const ViewOptions& options) {
       print("\n" + latest_totals(options));
       outage.end();
     } catch (const mysql::ServerError& error) {
-      if (error.kind != mysql::ServerError::Kind::transient) throw;
+      if (!error.may_pass()) throw;
+      outage.note(error.what());
+    } catch (const sqlite::Locked& error) {
       outage.note(error.what());
     }
   }

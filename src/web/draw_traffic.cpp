@@ -53,7 +53,9 @@ void draw_zones(const Run& run, Drawing& drawing) {
   const Report& report = run.report();
   const InputOptions zones{.paths = run.input("zones").paths,
                            .crs = report.option("zones-crs"),
-                           .layer = report.option("zones-layer")};
+                           .layer = report.option("zones-layer"),
+                           .long_edges = report.option("zones-long-edges"),
+                           .allow_ballpark = true};
   if (zones.paths.empty() || !report.facts.contains("zone_column")) return;
   if (!find_geometry_column(first_schema(run.job(), zones), zones)) return;
 

@@ -224,6 +224,8 @@ def test_a_useless_answer_comes_with_a_warning(geoshard, flags, advice):
         ("-o out.csv --levels 4,3..5", "level 4 twice"),
         ("-o out.csv --partitioner grid", "--partitioner"),
         ("-o out.csv --replace", "for a store"),
+        ("-o out.csv --add", "for a store"),
+        ("-o out.sqlite --period day --add --replace", "not both"),
         ("-o out.csv --timezone Asia/Tokyo", "only with --period"),
         ("-o out.csv --period day --period-label x", "not both"),
         ("-o out.tsv --format geohex-tsv --density", "no columns"),
@@ -280,8 +282,8 @@ def test_sqlite_keeps_a_label_as_text_and_checks_its_format(geoshard):
     geoshard.ok(*job)
     key = "12:" + geohex(*TOKYO, 12)
     assert query(geoshard, "SELECT period, geohex FROM geohex_counts") == [(label, key)]
-    query(geoshard, "UPDATE hexbin_format SET version = 2")
-    assert "format 2" in geoshard.fails(*job, "--replace")
+    query(geoshard, "UPDATE hexbin_format SET version = 3")
+    assert "format 3" in geoshard.fails(*job, "--replace")
 
 
 def test_a_failed_run_makes_no_database_and_spares_other_files(geoshard):

@@ -6,6 +6,13 @@ import struct
 import time
 
 PRODUCE, FETCH, METADATA, CREATE_TOPICS, DELETE_RECORDS, CREATE_PARTITIONS = 0, 1, 3, 19, 21, 37
+FIND_COORDINATOR, DELETE_TOPICS, INIT_PRODUCER, ADD_TO_TRANSACTION, END_TRANSACTION = (
+    10,
+    20,
+    22,
+    24,
+    26,
+)
 NOT_READY = {3, 5, 6}  # The partition is unknown as yet, or has no leader.
 TIMEOUT_MS = 30_000
 
@@ -43,14 +50,16 @@ def one_partition(topic, partition):
     return struct.pack(">i", 1) + string(topic) + struct.pack(">ii", 1, partition)
 
 
-def record_batch(values):
+def record_batch(values, producer=None):
+    """With a `producer`, its id and epoch, the batch is the first of a transaction."""
     records = bytearray()
     for i, value in enumerate(values):
         content = varint(-1) if value is None else varint(len(value)) + value
         record = b"\0\0" + varint(i) + varint(-1) + content + b"\0"
         records += varint(len(record)) + record
     now_ms = int(time.time() * 1000)
-    body = struct.pack(">hiqqqhii", 0, len(values) - 1, now_ms, now_ms, -1, -1, -1, len(values))
+    flags, sender = (16, (*producer, 0)) if producer else (0, (-1, -1, -1))
+    body = struct.pack(">hiqqqhii", flags, len(values) - 1, now_ms, now_ms, *sender, len(values))
     body += records
     return struct.pack(">qiibI", 0, len(body) + 9, -1, 2, crc32c(body)) + body
 
@@ -119,6 +128,35 @@ class KafkaClient:
         self._administer(CREATE_TOPICS, 2, topic, struct.pack(">ihii", partitions, 1, 0, 0))
         for partition in range(partitions):
             self.read(topic, partition)
+
+    def delete_topic(self, topic):
+        body = struct.pack(">i", 1) + string(topic) + struct.pack(">i", TIMEOUT_MS)
+        answer = self._ask(DELETE_TOPICS, 1, body)
+        answer.read(4)
+        answer.skip_to_topic_result()
+        assert answer.get("h") == (0,)
+
+    def open_transaction(self, topic, value):
+        """Sends one message to the first partition; returns a function that commits or aborts."""
+        name = string(topic)
+        for _ in range(600):
+            self._ask(FIND_COORDINATOR, 1, name + b"\1")
+            answer = self._ask(INIT_PRODUCER, 0, name + struct.pack(">i", 300_000))
+            error, *producer = answer.get("4xhqh")
+            if error == 0:
+                break
+            time.sleep(0.1)
+        owner = name + struct.pack(">qh", *producer)
+        self._ask_partition(ADD_TO_TRANSACTION, 0, owner + one_partition(topic, 0), True)
+        batch = record_batch([value.encode()], producer)
+        body = name + struct.pack(">hi", -1, TIMEOUT_MS) + one_partition(topic, 0)
+        self._ask_partition(PRODUCE, 3, body + struct.pack(">i", len(batch)) + batch, False)
+
+        def end(commit):
+            answer = self._ask(END_TRANSACTION, 0, owner + struct.pack(">?", commit))
+            assert answer.get("4xh") == (0,)
+
+        return end
 
     def grow_topic(self, topic, partitions):
         self._administer(CREATE_PARTITIONS, 0, topic, struct.pack(">ii", partitions, -1))

@@ -133,12 +133,19 @@ class Kafka(Server):
             log.dirs=data
             log.cleaner.enable=false
             auto.create.topics.enable=false
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=1
             broker.heartbeat.interval.ms=500
             broker.session.timeout.ms=4000
         """
 
     def answer(self):
         return self.client.has_broker()
+
+    def segment(self, topic):
+        """The file that holds the first messages of the first partition."""
+        return self.folder / f"data/{topic}-0/{0:020}.log"
 
     def url(self, topic):
         return f"kafka://127.0.0.1:{self.port}/{topic}"
@@ -203,6 +210,9 @@ class Database(Server):
         done = self._call(sql)
         assert done.returncode == 0, done.stderr
         return [line.split("\t") for line in done.stdout.splitlines()]
+
+    def offers_tls(self):
+        return self.query("SELECT @@ssl_cert IS NOT NULL") == [["1"]]
 
     def create(self, name, rights="ALL"):
         """A new database; returns its address."""

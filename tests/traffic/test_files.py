@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import random
 import sqlite3
 from collections import Counter
 from contextlib import closing
@@ -49,7 +50,7 @@ def rows(geoshard, name):
 
 @pytest.mark.parametrize("ranks", RANK_COUNTS)
 def test_worked_example(geoshard, taxi, ranks):
-    options = (*OUTPUTS, "--anomaly-duration", "2", "--anomaly-size", "3")
+    options = (*OUTPUTS, "--anomaly-duration", "2", "--anomaly-size", "3", "--max-delay", "24h")
     result = run(
         geoshard, taxi / "example-events.csv", taxi / "taxi_zone_lookup.csv", *options, ranks=ranks
     )
@@ -75,7 +76,7 @@ def test_larger_case(geoshard, taxi, ranks):
 def test_legacy_directions_report_what_the_flink_job_would(geoshard, taxi):
     options = (*OUTPUTS, "--anomaly-duration", "2h", "--anomaly-size", "3", "--legacy-directions")
     run(geoshard, taxi / "example-events.csv", taxi / "taxi_zone_lookup.csv", *options)
-    assert rows(geoshard, "totals.csv")[0] == ["2018-11-01", "Manhattan", "2", "1", "7", "2"]
+    assert rows(geoshard, "totals.csv")[0] == ["2018-11-01", "Manhattan", "3", "1", "11", "2"]
     assert [row[:2] for row in rows(geoshard, "anomalies.csv")] == [
         ["Queens", "2018-11-01T08:00"],
         ["Queens", "2018-11-01T09:00"],
@@ -112,10 +113,31 @@ def test_late_events_on_any_rank_count(geoshard, ranks, start, hours, size, dire
     assert ("--max-delay" in result.stderr) == (max_delay_h is not None)
 
 
+@pytest.mark.parametrize("ranks", RANK_COUNTS)
+def test_no_event_of_a_file_is_late_by_default(geoshard, ranks):
+    events = random_events(ranks, 3000)
+    random.Random(ranks).shuffle(events)
+    geoshard.write("events.csv", file_of(events))
+    result = geoshard.job(*OWN, *OUTPUTS, "--anomaly-size", 5, ranks=ranks)
+    model = Model([events], max_delay_h=None)
+    assert rows(geoshard, "totals.csv") == model.totals()
+    assert rows(geoshard, "anomalies.csv") == model.anomalies(5)
+    assert result.count("late_events") == 0
+
+
 def test_least_memory_gives_the_same_rows(geoshard):
     events = random_events(3, 40_000, step_ms=3_600_000)
     geoshard.write("events.csv", file_of(events))
-    options = ("--anomaly-size", "3", "--set-aside", "aside.csv", "--memory", "1MiB")
+    options = (
+        "--anomaly-size",
+        "3",
+        "--set-aside",
+        "aside.csv",
+        "--memory",
+        "1MiB",
+        "--max-delay",
+        "24h",
+    )
     result = geoshard.job(*OWN, *OUTPUTS, *options, ranks=2)
     model = Model([events])
     assert result.spilled_bytes > 0
@@ -131,7 +153,7 @@ def test_files_of_any_form_count_as_one_input(geoshard):
     geoshard.write("in/b.csv", "\n".join([*lines[300:450], HEADER, *lines[450:600]]))
     geoshard.write("in/c.csv.gz", gzip.compress(file_of(events[600:]).replace(",", ";").encode()))
     run(geoshard, "in", "zones.csv", "--totals", "totals.csv", ranks=2)
-    assert rows(geoshard, "totals.csv") == Model([events]).totals()
+    assert rows(geoshard, "totals.csv") == Model([events], max_delay_h=None).totals()
 
 
 def test_a_future_event_closes_nothing(geoshard):
@@ -146,6 +168,11 @@ def test_a_future_event_closes_nothing(geoshard):
     result = geoshard.job(*OWN, "-o", "totals.csv", "--not-after", "2018-11-01T08:00")
     assert rows(geoshard, "totals.csv") == Model([usual[:1]]).totals()
     assert "--not-after" in result.report["warnings"][0]
+
+    geoshard.write("events.csv", file_of([future]))
+    assert "--not-after" in geoshard.fails(*OWN, "-o", "totals.csv", ranks=2)
+    geoshard.job(*OWN, "-o", "totals.csv", "--not-after", "3000-01-01")
+    assert rows(geoshard, "totals.csv") == Model([[future]]).totals()
 
 
 def test_stray_dates(geoshard, taxi):
@@ -189,7 +216,7 @@ def test_a_bad_row_stops_the_job_or_is_skipped(geoshard, fields, cause):
     assert "events.csv:52" in message
     assert cause in message
     geoshard.job(*OWN, "-o", "totals.csv", "--skip-bad-rows")
-    assert rows(geoshard, "totals.csv") == Model([events]).totals()
+    assert rows(geoshard, "totals.csv") == Model([events], max_delay_h=None).totals()
 
 
 @pytest.mark.parametrize(
@@ -277,8 +304,74 @@ def test_coordinates_in_projected_zones(geoshard, taxi):
     expected = Counter(joined["zone"].fillna("N/A"))
     assert {row[1]: int(row[3]) for row in rows(geoshard, "totals.csv")} == expected
 
-    run(geoshard, taxi / "example-events.csv", shapes, "-o", "totals.csv")
+    run(geoshard, taxi / "example-events.csv", shapes, "-o", "totals.csv", "--max-delay", "24h")
     assert rows(geoshard, "totals.csv") == EXAMPLE_TOTALS
+
+
+def test_zone_ids_are_spelled_as_in_every_command(geoshard):
+    geoshard.write(
+        "zones.csv", "LocationID,Borough\n7,seven\n007,agent\n07,pair\n0,none\n999.0,far\n"
+    )
+    ids = ["7", "7.0", " 7 ", "007", "007", "07", "0007", "0", "0.0", "00", "999"]
+    lines = "".join(f"0,2018-11-01 08:00,{zone}\n" for zone in ids)
+    geoshard.write("events.csv", "start_stop,time,location\n" + lines)
+    geoshard.job(*OWN, "-o", "totals.csv")
+    found = {row[1]: int(row[3]) for row in rows(geoshard, "totals.csv")}
+    assert found == {"seven": 3, "agent": 2, "pair": 1, "none": 2, "far": 1, "N/A": 2}
+
+
+@pytest.mark.parametrize(
+    ("column", "flags", "day"),
+    [
+        ("time", "--timezone Asia/Tokyo", "2020-06-30"),
+        ("time", "--timezone Asia/Tokyo --input-timezone UTC", "2020-07-01"),
+        ("time", "--input-timezone America/New_York", "2020-07-01"),
+        ("time_utc", "--timezone Asia/Tokyo", "2020-07-01"),
+        ("time_utc", "--timezone Asia/Tokyo --input-timezone Asia/Tokyo", "2020-06-30"),
+    ],
+)
+def test_the_clock_of_the_input_and_that_of_the_days(geoshard, column, flags, day):
+    geoshard.write("events.csv", f"start_stop,{column},location\n0,2020-06-30 22:00,4\n")
+    geoshard.job(*OWN, "-o", "totals.csv", *flags.split())
+    assert [row[0] for row in rows(geoshard, "totals.csv")] == [day]
+
+
+def test_a_repeated_clock_time_is_counted_where_it_matters(geoshard):
+    lines = [f"0,2020-11-01 0{hour}:30,4\n" for hour in range(3)]
+    geoshard.write("events.csv", "start_stop,time,location\n" + "".join(lines))
+    for flag, count in (("--timezone", 0), ("--input-timezone", 1)):
+        result = geoshard.job(*OWN, "-o", "totals.csv", flag, "America/New_York")
+        assert result.count("ambiguous_times_taken_as_first") == count
+
+
+@pytest.mark.parametrize("names", ["date,time", "timestamp,clock", "day,hour"])
+def test_a_date_gets_its_clock(geoshard, names):
+    clock = "7" if "hour" in names else "07:10"
+    geoshard.write("events.csv", f"start_stop,{names},location\n0,2020-06-30,{clock},4\n")
+    geoshard.job(*OWN, *OUTPUTS, "--anomaly-duration", 1, "--anomaly-size", 0)
+    assert [row[1] for row in rows(geoshard, "anomalies.csv")] == ["2020-06-30T07:00"]
+
+
+def test_hemispheres_give_coordinates_their_signs(geoshard):
+    squares = [square("west", -1), square("east", 0)]
+    geoshard.write("city.geojson", json.dumps({"type": "FeatureCollection", "features": squares}))
+    geoshard.write(
+        "events.csv", "start_stop,time,lat,N/S,lon,E/W\n0,2020-06-30 07:00,0.5,N,0.5,W\n"
+    )
+    run(geoshard, "events.csv", "city.geojson", "-o", "totals.csv")
+    assert [row[1] for row in rows(geoshard, "totals.csv")] == ["west"]
+
+
+def test_viewers_pass_on_no_control_character(geoshard):
+    odd = "\x1b[2J\x9b\x7f\x07"
+    columns = "arrival_count,departure_count,arrival_passenger_count,departure_passenger_count"
+    geoshard.write("t.csv", f"date,borough,{columns}\n" + ",".join([f"1{odd}"] * 6) + "\n")
+    columns = "arrivalPassengerCount,departurePassengerCount,difference"
+    geoshard.write("a.csv", f"location,startDate,endDate,{columns}\n" + ",".join([f"1{odd}"] * 6))
+    for viewer, name in (("totals", "t.csv"), ("anomalies", "a.csv")):
+        shown = geoshard.ok("traffic", viewer, name).stdout
+        assert shown.count("[2J") == 6
+        assert shown.replace("\n", "").isprintable()
 
 
 def test_a_repeated_id_keeps_its_last_row(geoshard):
@@ -287,15 +380,15 @@ def test_a_repeated_id_keeps_its_last_row(geoshard):
     geoshard.write("events.csv", file_of(events))
     geoshard.job(*OWN, "-o", "totals.csv", ranks=4)
     groups = {**BOROUGHS, 4: 'Lower, "East" Side'}
-    assert rows(geoshard, "totals.csv") == Model([events], groups=groups).totals()
+    assert rows(geoshard, "totals.csv") == Model([events], max_delay_h=None, groups=groups).totals()
 
 
 def test_sqlite_rows_are_replaced_and_viewers_show_them(geoshard):
     events = random_events(8, 2000)
-    model = Model([events])
+    model = Model([events], max_delay_h=None)
     for part, ranks in ((events[:1000], 1), (events, 4)):
         geoshard.write("events.csv", file_of(part))
-        geoshard.job(*OWN, "--totals", "taxi.sqlite", ranks=ranks)
+        geoshard.job(*OWN, "--totals", "taxi.sqlite", "--replace", ranks=ranks)
     with closing(sqlite3.connect(geoshard.folder / "taxi.sqlite")) as database:
         table = database.execute("SELECT * FROM taxi_traffic ORDER BY 1, 2").fetchall()
     assert [list(map(str, row)) for row in table] == model.totals()
@@ -322,7 +415,9 @@ def test_parameters_of_the_flink_job(geoshard):
     )
     command = *OWN[:4], *OUTPUTS, "--properties", "flink.properties"
     result = geoshard.job(*command, "--anomaly-size", "6")
-    assert rows(geoshard, "anomalies.csv") == Model([events], hours=2).anomalies(6)
+    assert rows(geoshard, "anomalies.csv") == Model([events], hours=2, max_delay_h=None).anomalies(
+        6
+    )
     assert result.report["options"]["anomaly-duration"] == ["2"]
     for line, cause in [
         ("history=yes", "not a choice"),
@@ -338,6 +433,10 @@ def test_parameters_of_the_flink_job(geoshard):
     [
         ((), "nothing to write"),
         (("-o", "t.csv", "--anomalies", "t.csv"), "name of its own"),
+        (("-o", "t.csv", "--add"), "--add is for a store"),
+        (("-o", "t.sqlite", "--add", "--replace"), "not both"),
+        (("-o", "mysql://u@127.0.0.1:1/d?useSSL=maybe"), "true or false"),
+        (("-o", "mysql://u@127.0.0.1:1/d?useSSL=false&sslMode=REQUIRED"), "turns it off"),
         (("-o", "t.csv", "--checkpoint", "saved"), "--checkpoint applies only"),
         (("-o", "t.csv", "--anomaly-size", "3"), "--anomalies"),
         (("-o", "t.csv", "--password-file", "zones.csv"), "only to MySQL"),

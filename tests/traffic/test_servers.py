@@ -1,19 +1,15 @@
 """The traffic commands against a real broker and a real database."""
 
-import itertools
 import json
 import os
 import random
 import signal
 import socket
-import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import pytest
-from support.servers import PASSWORD, Database, Kafka, wait_for
+from support.servers import PASSWORD
+from support.streams import Table, Topic
 from support.traffic_model import (
     EXAMPLE_ANOMALIES,
     EXAMPLE_TOTALS,
@@ -26,30 +22,8 @@ from support.traffic_model import (
     random_events,
 )
 
-NAMES = (f"taxi{number}" for number in itertools.count())
 RUN = ("traffic", "run", "--zones", "zones.csv")
 FILES = ("--totals", "totals.csv", "--anomalies", "anomalies.csv")
-
-
-@pytest.fixture(scope="module")
-def servers(tmp_path_factory):
-    with ExitStack() as stack, ThreadPoolExecutor() as threads:
-
-        def start(kind, folder):
-            return stack.enter_context(kind(folder))
-
-        folders = [tmp_path_factory.mktemp(name) for name in ("kafka", "database")]
-        yield list(threads.map(start, (Kafka, Database), folders))
-
-
-@pytest.fixture
-def kafka(servers):
-    return servers[0]
-
-
-@pytest.fixture
-def database(servers):
-    return servers[1]
 
 
 @pytest.fixture
@@ -57,92 +31,6 @@ def geoshard(geoshard, monkeypatch):
     monkeypatch.setenv("GEOSHARD_MYSQL_PASSWORD", PASSWORD)
     geoshard.write("zones.csv", LOOKUP)
     return geoshard
-
-
-class Topic:
-    def __init__(self, kafka, partitions):
-        """`partitions` are lists of events."""
-        self.client, self.name, self.count = kafka.client, next(NAMES), len(partitions)
-        self.url = kafka.url(self.name)
-        self.client.create_topic(self.name, self.count)
-        self.add(partitions)
-
-    def add(self, partitions):
-        for number, events in enumerate(partitions):
-            self.client.send(self.name, number, [one.line() for one in events])
-
-    def messages(self):
-        return [message for i in range(self.count) for message in self.client.read(self.name, i)]
-
-    def anomalies(self):
-        return [list(map(str, json.loads(value).values())) for _, value in self.messages()]
-
-
-class Table:
-    def __init__(self, database, rights="ALL"):
-        self.database, self.name = database, next(NAMES)
-        self.url = database.create(self.name, rights)
-
-    def rows(self):
-        if not self.database.query(f"SHOW TABLES FROM {self.name}"):
-            return []
-        return sorted(self.database.query(f"SELECT * FROM {self.name}.taxi_traffic"))
-
-
-def family_of(pid):
-    """A process and its descendants, the youngest first."""
-    family = [pid]
-    with suppress(OSError):
-        for task in Path(f"/proc/{pid}/task").glob("*/children"):
-            for child in task.read_text().split():
-                family = family_of(int(child)) + family
-    return family
-
-
-class Background:
-    """A command that runs while the test goes on."""
-
-    def __init__(self, geoshard, *arguments, ranks=1):
-        self.log = geoshard.folder / f"{next(NAMES)}.log"
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(
-                geoshard.command(*arguments, ranks=ranks),
-                cwd=geoshard.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
-
-    def said(self):
-        return self.log.read_text()
-
-    def wait_for(self, condition, what):
-        wait_for(lambda: self.process.poll() is not None or condition(), what, 60)
-        assert self.process.poll() is None, self.said()
-
-    def kill(self):
-        if self.process.poll() is None:
-            for pid in family_of(self.process.pid):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-        self.process.wait()
-
-    def stop(self):
-        self.process.terminate()
-        assert self.process.wait(60) == 0, self.said()
-
-
-@pytest.fixture
-def background(geoshard):
-    started = []
-
-    def start(*arguments, **how):
-        started.append(Background(geoshard, *arguments, **how))
-        return started[-1]
-
-    yield start
-    for one in started:
-        one.kill()
 
 
 def rows(geoshard, name):
@@ -356,11 +244,15 @@ def test_a_checkpoint_that_does_not_fit_is_refused(geoshard, kafka):
     for content, cause in (
         (saved[:-1], "damaged"),
         (b"", "damaged"),
-        (saved.replace(b"checkpoint 1", b"checkpoint 2"), "cannot read"),
+        (saved.replace(b"checkpoint 2", b"checkpoint 3"), "cannot read"),
     ):
         geoshard.write("saved/checkpoint", content)
         assert cause in geoshard.fails(*command)
     geoshard.write("saved/checkpoint", saved)
+    written = geoshard.bytes("totals.csv")
+    geoshard.write("totals.csv", b"another " + written)
+    assert "not the file" in geoshard.fails(*command)
+    geoshard.write("totals.csv", written)
 
     # The last days of a run to the end stay open.
     topic.add([events[100:200]])
@@ -418,13 +310,13 @@ def test_names_stay_text_and_an_existing_table_is_used(geoshard, kafka, database
     geoshard.write("zones.csv", "id,name\n" + "".join(f'{i},"{n}"\n' for i, n in quoted.items()))
     events = random_events(1, 3000, step_ms=10_000_000)
     geoshard.write("events.csv", file_of(events))
-    table, anomalies, model = Table(database), Topic(kafka, [[]]), Model([events], groups=groups)
+    table, anomalies, model = Table(database), Topic(kafka, [[]]), Model([events], 4, None, groups)
     command = (*RUN, "--events", "events.csv", "--totals")
     geoshard.job(*command, table.url, "--anomalies", anomalies.url, "--anomaly-size", 5, ranks=2)
     assert table.rows() == model.totals()
     assert anomalies.anomalies() == model.anomalies(5)
 
-    narrow = Table(database, rights="SELECT, INSERT, UPDATE")
+    narrow = Table(database)
     database.query(
         f"USE {narrow.name}; CREATE TABLE taxi_traffic LIKE {table.name}.taxi_traffic;"
         "ALTER TABLE taxi_traffic MODIFY borough VARCHAR(31)"

@@ -41,7 +41,9 @@ class HexbinCommand : public JobCommand {
     list.choice("period", job_.period, {"hour", "day", "month"},
                 "Count each period apart, by the calendar of --timezone");
     list.text("period-label", job_.period_label, "TEXT", "Give all positions this one period");
-    list.flag("replace", job_.replace, "In a store, overwrite the periods that this run has");
+    list.flag("replace", job_.replace,
+              "In a store, correct these files' earlier counts, or else overwrite their periods");
+    list.flag("add", job_.add, "In a store, take a doubtful input as more data");
     declare_input_options(list, job_.positions, InputKind::positions);
     declare_run_options(job_.run, {"geohex-tsv"}, {});
   }

@@ -85,6 +85,8 @@ class TrafficCommand : public JobCommand {
         .alias("destination.mysql.url");
     list.output("anomalies", traffic_.anomalies, "A table file or kafka://HOST:PORT/TOPIC");
     list.output("set-aside", traffic_.set_aside, "Save late and future events, and bad messages");
+    list.flag("replace", traffic_.replace, "In a database, take a doubtful input as a correction");
+    list.flag("add", traffic_.add, "In a database, take a doubtful input as more data");
   }
 
   void declare_windows() {
@@ -105,13 +107,13 @@ class TrafficCommand : public JobCommand {
         .needs(anomaly_outputs);
     list.flag("legacy-directions", traffic_.legacy_directions,
               "Swap arrivals and departures, as the Flink job does");
-    list.value("max-delay", "DURATION",
-               "How far out of order events may come; files take 'unlimited'",
+    list.value("max-delay", "DURATION", "How far out of order events may come",
                [this](std::string_view text) {
                  traffic_.max_delay_h.reset();
-                 if (text != "unlimited") traffic_.max_delay_h = read_hours(text, 1);
+                 is_delay_unlimited_ = text == "unlimited";
+                 if (!is_delay_unlimited_) traffic_.max_delay_h = read_hours(text, 1);
                })
-        .shows_default("24h");
+        .shows_default("24h from Kafka, unlimited in files");
     list.text("not-after", traffic_.not_after, "TIME", "Set aside events dated later")
         .shows_default("this time tomorrow");
   }
@@ -187,6 +189,8 @@ class TrafficCommand : public JobCommand {
         traffic::is_store(traffic_.totals)) {
       traffic_.early_results = history_ == "true" ? "hourly" : "live";
     }
+    refuse_if(is_delay_unlimited_ && traffic::reads_kafka(traffic_),
+              "--max-delay unlimited applies only to events from files");
     traffic::validate(traffic_);
   }
 
@@ -195,6 +199,7 @@ class TrafficCommand : public JobCommand {
   TrafficOptions traffic_;
   std::string properties_;
   std::string history_;
+  bool is_delay_unlimited_ = false;
   FlinkTopic source_{"source", "taxi-events"};
   FlinkTopic destination_{"destination", "taxi-traffic-anomalies"};
 };

@@ -15,7 +15,8 @@ void declare_event_options(OptionList& options, InputOptions& events,
                "start_time, end_time, start_location and so on");
   OptionList of_positions;
   declare_input_options(of_positions, events, InputKind::positions);
-  constexpr std::array shared{"time-format", "timezone", "layer", "encoding", "separator", "where"};
+  constexpr std::array shared{"time-format", "timezone",  "input-timezone", "layer",
+                              "encoding",    "separator", "quotes",         "where"};
   for (Option& option : of_positions.all()) {
     if (std::ranges::count(shared, option.name) == 0) continue;
     if (option.name == "timezone") option.default_text = "times count as written";
@@ -42,7 +43,7 @@ void declare_mysql_options(OptionList& options, ServerOptions& servers) {
 
 void declare_retry_option(OptionList& options, ServerOptions& servers) {
   options.duration("retry-timeout", servers.retry_timeout_s,
-                   "Give up on a server that stays away this long; an endless run otherwise waits");
+                   "Give up on a server or a lock after this long; an endless run otherwise waits");
 }
 
 }  // namespace geoshard

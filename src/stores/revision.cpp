@@ -1,0 +1,200 @@
+#include "stores/revision.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/sort_key.hpp"
+#include "core/text.hpp"
+#include "mpi/sorter.hpp"
+
+namespace geoshard::stores {
+namespace {
+
+/// A part of a row on its way through the sort.
+struct Piece {
+  enum class Kind : char { in_table, held, offered };
+
+  Kind kind;
+  std::string_view period;
+  std::string_view key;
+  Share share;
+
+  void encode(std::string& out) const {
+    put(out, kind);
+    put_sized(out, period);
+    put_sized(out, key);
+    put(out, share.input);
+    put_sized(out, share.sums);
+  }
+
+  static Piece decode(ByteReader& in) {
+    return {in.get<Kind>(), in.sized(), in.sized(), {in.get<InputId>(), in.sized()}};
+  }
+};
+
+void push_row(Buckets& rows, const Row& row) {
+  std::string record(bytes_of(row.is_foreign));
+  for (const std::string_view text : {row.period, row.key, row.in_table}) put_sized(record, text);
+  for (const std::vector<Share>* const shares : {&row.held, &row.offered}) {
+    put(record, shares->size());
+    for (const Share& share : *shares) {
+      put(record, share.input);
+      put_sized(record, share.sums);
+    }
+  }
+  rows.push_bytes(0, record);
+}
+
+void visit_rows(Buckets& rows, FunctionRef<void(Row&)> visit) {
+  Row row;
+  rows.visit(0, [&](Bytes chunk) {
+    for (ByteReader in(chunk); !in.done(); visit(row)) {
+      row.is_foreign = in.get<bool>();
+      for (std::string_view* const text : {&row.period, &row.key, &row.in_table})
+        *text = in.sized();
+      for (std::vector<Share>* const shares : {&row.held, &row.offered}) {
+        shares->resize(in.get<std::size_t>());
+        for (Share& share : *shares) share = {in.get<InputId>(), in.sized()};
+      }
+    }
+  });
+}
+
+void assemble(Bytes pieces, Row& row, const Store& store) {
+  row.in_table = {};
+  row.held.clear();
+  row.offered.clear();
+  for (ByteReader in(pieces); !in.done();) {
+    const Piece piece = Piece::decode(in);
+    row.period = piece.period;
+    row.key = piece.key;
+    if (piece.kind != Piece::Kind::in_table) {
+      (piece.kind == Piece::Kind::held ? row.held : row.offered).push_back(piece.share);
+    } else if (row.in_table.empty()) {
+      row.in_table = piece.share.sums;
+    } else {
+      throw Error(fmt::format("{} has two rows for {} in {}", store.name(), excerpt(row.key),
+                              excerpt(row.period)),
+                  "delete one of them, and give the table a primary key");
+    }
+  }
+}
+
+}  // namespace
+
+const Share* find_share(const std::vector<Share>& shares, InputId input) {
+  const auto found = std::ranges::find(shares, input, &Share::input);
+  return found == shares.end() ? nullptr : &*found;
+}
+
+void Offer::add(std::string_view period, std::string_view key, const Share& share) {
+  std::string record;
+  Piece{Piece::Kind::offered, period, key, share}.encode(record);
+  records_.push_bytes(0, record);
+}
+
+Revision::Revision(Store& store, AddSums add, MemoryPool& pool, const Periods& periods,
+                   Offer& offer)
+    : store_(store), add_(add), pool_(pool), rows_(pool, 1) {
+  Sorter by_row(pool);
+  SortKey sort_key;
+  std::string record;
+  const auto sort_in = [&](const Piece& piece) {
+    record.clear();
+    piece.encode(record);
+    by_row.add(sort_key.clear().text(piece.period).text(piece.key), record);
+  };
+  offer.records_.visit(0, [&](Bytes chunk) {
+    for (ByteReader in(chunk); !in.done();) sort_in(Piece::decode(in));
+  });
+  to_write_ = store.read(
+      periods,
+      [&](std::string_view period, std::string_view key, std::string_view sums) {
+        sort_in({Piece::Kind::in_table, period, key, {.sums = sums}});
+      },
+      [&](std::string_view period, std::string_view page) {
+        for (Fields in(page); !in.done();) {
+          sort_in({Piece::Kind::held, period, in.text(), {in.number<InputId>(), in.text()}});
+        }
+      });
+
+  Row row;
+  std::string row_key;
+  std::string pieces;
+  const auto end_row = [&] {
+    if (pieces.empty()) return;
+    assemble(pieces, row, store);
+    keep(row);
+    pieces.clear();
+  };
+  by_row.drain([&](Bytes key, Bytes piece) {
+    if (key != row_key) end_row();
+    row_key = key;
+    pieces += piece;
+  });
+  end_row();
+}
+
+void Revision::keep(Row& row) {
+  row.is_foreign = shown_part(total_of(row.held)) != row.in_table;
+  if (row.is_foreign) {
+    row.held.clear();
+    if (!row.in_table.empty()) row.held.push_back({unknown_input, row.in_table});
+  }
+  push_row(rows_, row);
+}
+
+std::string Revision::total_of(const std::vector<Share>& shares) const {
+  std::string total;
+  for (const Share& share : shares) {
+    total = total.empty() ? std::string(share.sums) : add_(total, share.sums);
+  }
+  return total;
+}
+
+void Revision::visit(FunctionRef<void(const Row&)> visitor) { visit_rows(rows_, visitor); }
+
+void Revision::save(FunctionRef<void(Row&)> edit) {
+  Buckets edited(pool_, 1);
+  std::vector<Share> before;
+  visit_rows(rows_, [&](Row& row) {
+    before = row.held;
+    edit(row);
+    if (row.held != before && !to_write_.contains(row.period)) to_write_.emplace(row.period);
+    row.offered.clear();
+    push_row(edited, row);
+  });
+  write(edited);
+}
+
+void Revision::write(Buckets& rows) {
+  std::optional<std::string> period;
+  std::string page;
+  const auto end_page = [&] {
+    if (!page.empty()) store_.write_page(page);
+    page.clear();
+  };
+  const auto end_period = [&] {
+    end_page();
+    if (period) store_.end_period();
+  };
+  visit_rows(rows, [&](const Row& row) {
+    if (!to_write_.contains(row.period)) return;
+    if (period != row.period) {
+      end_period();
+      store_.begin_period(period.emplace(row.period));
+    }
+    store_.write_row(row.key, row.in_table, shown_part(total_of(row.held)));
+    for (const Share& share : row.held) {
+      put_field(page, row.key);
+      put_field(page, share.input);
+      put_field(page, share.sums);
+      if (page.size() > page_bytes) end_page();
+    }
+  });
+  end_period();
+}
+
+}  // namespace geoshard::stores

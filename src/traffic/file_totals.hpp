@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/hash.hpp"
+#include "geoshard/traffic.hpp"
+#include "mpi/buckets.hpp"
+#include "stores/load.hpp"
+#include "traffic/event.hpp"
+#include "traffic/tally.hpp"
+
+namespace geoshard::traffic {
+
+/// Brings the daily totals of files to a database, each file's apart.
+class FileTotals {
+ public:
+  /// Collective.
+  FileTotals(Job& job, const TrafficOptions& options, const std::vector<std::string>& group_names);
+
+  /// The events and cells that follow are from this file.
+  void begin_file(const std::string& path) { input_ = load_.input_of(path); }
+
+  void note(const Event& event) {
+    std::uint64_t hash =
+        mix(event.time_us) + (2 * event.passengers.value_or(0)) + (event.is_arrival ? 1 : 0);
+    hash = mix(hash) + (event.place == Event::Place::point
+                            ? hash_bytes(bytes_of(event.point))
+                            : static_cast<std::uint64_t>(event.zone_id));
+    load_.rows_of(input_).add(mix(hash));
+  }
+
+  void add(std::span<const Cell> cells);
+
+  /// Collective. Cells that can be late also miss the days that end at or before `closed`.
+  void finish(Hour closed);
+
+ private:
+  struct FileCell {
+    std::uint64_t input;
+    Cell cell;
+  };
+
+  Job& job_;
+  const TrafficOptions& options_;
+  const std::vector<std::string>& names_;
+  std::unique_ptr<stores::Store> table_;  // On rank 0.
+  stores::Load load_;
+  std::uint32_t input_ = 0;
+  Buckets cells_;
+};
+
+}  // namespace geoshard::traffic

@@ -1,0 +1,86 @@
+#include "traffic/stream_totals.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "core/text.hpp"
+#include "stores/settlement.hpp"
+#include "traffic/result_rows.hpp"
+#include "traffic/settings.hpp"
+#include "traffic/totals_table.hpp"
+
+namespace geoshard::traffic {
+
+StreamTotals::StreamTotals(Job& job, const TrafficOptions& options,
+                           std::span<const std::string> group_names, const Reading& reading)
+    : job_(job),
+      options_(options),
+      names_(group_names),
+      table_(open_totals_table(options, retry_policy(job, options.servers, is_endless(options)),
+                               group_names)) {
+  table_->update([&] { enrol(reading); });
+}
+
+void StreamTotals::enrol(const Reading& reading) {
+  rivals_ = {stores::unknown_input};
+  was_known_ = false;
+  id_ = table_->least_new_id();
+  for (const auto& [id, record] : table_->read_inputs()) {
+    const Reading source = stores::Input::decode(record).sources.front();
+    if (!was_known_) id_ = source == reading ? id : std::max(id_, id + 1);
+    was_known_ |= source == reading;
+    if (source != reading && source.name == reading.name) rivals_.insert(id);
+  }
+  if (!was_known_) table_->write_input(id_, stores::Input{.sources = {reading}}.encode());
+}
+
+void StreamTotals::write(std::span<const Result> days, bool replaces) {
+  // A day may come first with its running total, and then with a later one.
+  std::map<std::pair<Hour, std::int64_t>, Counts> latest;
+  for (const Result& day : days) latest[{day.start, day.group}] = day.counts;
+  stores::Offer offer(job_.pool());
+  stores::Periods dates;
+  for (const auto& [key, counts] : latest) {
+    offer.add(*dates.insert(date_text(key.first)).first, names_[key.second],
+              {id_, sums_text(counts)});
+  }
+  table_->update([&] {
+    stores::Revision revision(*table_, add_sums, job_.pool(), dates, offer);
+    revision.save([&](stores::Row& row) { edit(row, revision, replaces); });
+  });
+}
+
+void StreamTotals::edit(stores::Row& row, const stores::Revision& revision, bool replaces) const {
+  if (row.offered.empty()) return;
+  const stores::Share& offered = row.offered.front();
+  if (const auto own = std::ranges::find(row.held, id_, &stores::Share::input);
+      own != row.held.end()) {
+    if (parse_sums(offered.sums).events() >= parse_sums(own->sums).events()) *own = offered;
+    return;
+  }
+  const auto is_rival = [this](const stores::Share& share) {
+    return rivals_.contains(share.input);
+  };
+  std::vector<stores::Share> rivals;
+  std::ranges::copy_if(row.held, std::back_inserter(rivals), is_rival);
+  if (replaces || (!options_.add && revision.total_of(rivals) == offered.sums)) {
+    std::erase_if(row.held, is_rival);
+  } else if (!rivals.empty() && !options_.add) {
+    throw Error(
+        fmt::format("{} holds other totals for {} on {}, from {}", table_->name(), excerpt(row.key),
+                    row.period,
+                    rivals.back().input == stores::unknown_input
+                        ? "an input that it does not know"
+                        : "a reading of this topic with other settings or other first messages"),
+        "give --replace if the topic has all events of such days, or --add if it has only others; "
+        "a run that resumes from its --checkpoint needs neither");
+  }
+  row.held.push_back(offered);
+}
+
+}  // namespace geoshard::traffic
