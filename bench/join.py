@@ -44,9 +44,7 @@ def against_shapely(bench: Bench) -> None:
     output = bench.output("peer.tsv")
     for case, source, target, ours, pairs in our_runs(bench):
         peer = bench.peer(bench.script("peer_join.py"), source, target, output)
-        counts = bench.report()["counts"]
         bench.compare(case, ours, "shapely", peer, pairs.equals(peer_pairs(output)))
-        bench.note(case, f"{counts['geos_pairs']} of {counts['verified_pairs']} pairs went to GEOS")
 
 
 def same_pairs(ours: pl.DataFrame, theirs: pl.DataFrame) -> bool:

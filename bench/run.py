@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+import earlier
 import positions
 import scaling
 from measure import ROOT, Bench
@@ -33,8 +34,12 @@ def main() -> None:
     cache = Path(os.environ["GEOSHARD_CACHE"]) / "bench"
     parser.add_argument("--data", type=Path, default=cache, help="where workloads are kept")
     parser.add_argument("--repeats", type=int, default=3, help="runs of each side; the best counts")
+    parser.add_argument(
+        "--against", type=Path, metavar="PROGRAM", help="an earlier geoshard, in place of the peers"
+    )
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - set(SUITES):
+    known = list(earlier.SUITES if arguments.against else SUITES)
+    if unknown := set(arguments.suites) - set(known):
         parser.error(f"there is no suite {', '.join(unknown)}")
     shared = ROOT.parent / "shared"
     if not (shared / "bench").is_dir():
@@ -42,8 +47,11 @@ def main() -> None:
 
     bench = Bench(arguments.data, shared, arguments.repeats)
     bench.output("").mkdir(parents=True, exist_ok=True)
-    for suite in arguments.suites or SUITES:
-        SUITES[suite](bench)
+    for suite in arguments.suites or known:
+        if arguments.against:
+            earlier.compare(bench, suite, arguments.against.resolve())
+        else:
+            SUITES[suite](bench)
     if bench.disagreements:
         sys.exit("answers differ: " + "; ".join(bench.disagreements))
 
