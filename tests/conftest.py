@@ -1,9 +1,16 @@
 """Fixtures for tests that run the program."""
 
+import signal
+
 import pytest
 from support.program import SHARED, Program, unavailable
 
 ALL_SKIPPED = 77
+
+# Run in the background or under nohup, the tests would pass these on to the program as ignored.
+for inherited in (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
+    if signal.getsignal(inherited) == signal.SIG_IGN:
+        signal.signal(inherited, lambda *_: None)
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "core/hash.hpp"
 #include "core/text.hpp"
@@ -32,15 +31,13 @@ std::string describe(const Command& command) {
   return fmt::format("{:016x} {}", hash_bytes(options), command.name());
 }
 
-fs::path place_of_file(const std::string& path) { return fs::absolute(path).lexically_normal(); }
-
 }  // namespace
 
 std::size_t JobProgress::resume() {
   if (!fs::exists(path_)) return 0;
   const std::vector<std::string> earlier = split(read_whole_file(path_), '\n');
   for (std::size_t job = 0; job < jobs_.size() && job + 1 < earlier.size(); ++job) {
-    const std::string now = line(job, stamp(job, input_path));
+    const std::string now = line(job, input_stamp(job));
     const bool stands = earlier[0] == heading_without_stamps
                             ? earlier[job + 1] == describe(*jobs_[job]) && is_up_to_date(job)
                             : earlier[0] == heading && earlier[job + 1] == now;
@@ -50,7 +47,7 @@ std::size_t JobProgress::resume() {
   return lines_.size();
 }
 
-void JobProgress::start_next() { next_input_stamp_ = stamp(lines_.size(), input_path); }
+void JobProgress::start_next() { next_input_stamp_ = input_stamp(lines_.size()); }
 
 void JobProgress::finish_next() {
   lines_.push_back(line(lines_.size(), next_input_stamp_));
@@ -62,38 +59,34 @@ void JobProgress::finish_next() {
 std::vector<std::string> JobProgress::files(std::size_t job, Option::Kind kind) const {
   std::vector<std::string> all;
   for (const Option& option : jobs_[job]->options().all()) {
-    if (option.kind != kind) continue;
+    // A run that has nothing to put there writes neither.
+    if (option.kind != kind || option.name == "rejects" || option.name == "set-aside") continue;
     for (const std::string& file : files_of(option)) {
       const std::vector<std::string> parts =
           kind == output_path ? parts_of(file) : std::vector<std::string>();
       all.insert(all.end(), parts.begin(), parts.end());
-      const bool is_optional = option.name == "rejects" || option.name == "set-aside";
-      if (fs::exists(file) || (parts.empty() && !is_optional)) all.push_back(file);
+      if (parts.empty() || fs::exists(file)) all.push_back(file);
     }
   }
   return all;
 }
 
-// A file that a later job writes too, such as a store, is bound to change. It only has to exist.
-std::uint64_t JobProgress::stamp(std::size_t job, Option::Kind kind) const {
-  std::set<fs::path> written_later;
-  for (std::size_t later = job + 1; later < jobs_.size(); ++later) {
-    for (const std::string& file : files(later, output_path)) {
-      written_later.insert(place_of_file(file));
-    }
-  }
+std::uint64_t JobProgress::input_stamp(std::size_t job) const {
   std::string state;
-  for (const std::string& file : files(job, kind)) {
+  for (const std::string& file : files(job, input_path)) {
     put_sized(state, file);
-    put(state, fs::exists(file));
-    if (!written_later.contains(place_of_file(file))) put(state, stamp_of(file));
+    put(state, stamp_of(file));
   }
   return hash_bytes(state);
 }
 
-std::string JobProgress::line(std::size_t job, std::uint64_t input_stamp) const {
-  return fmt::format("{:016x} {:016x} {}", input_stamp, stamp(job, output_path),
-                     describe(*jobs_[job]));
+// Outputs only have to exist. A later job may add to a store, and a user may have mended a row.
+std::string JobProgress::line(std::size_t job, std::uint64_t inputs) const {
+  std::string outputs;
+  for (const std::string& file : files(job, output_path)) {
+    if (fs::exists(file)) put_sized(outputs, file);
+  }
+  return fmt::format("{:016x} {:016x} {}", inputs, hash_bytes(outputs), describe(*jobs_[job]));
 }
 
 // Format 1 has no stamps, so the files' times decide, as they do for make.
@@ -103,7 +96,14 @@ bool JobProgress::is_up_to_date(std::size_t job) const {
     if (!fs::exists(output)) return false;
     finished = std::min(finished, fs::last_write_time(output));
   }
-  return std::ranges::all_of(files(job, input_path), [&](const std::string& input) {
+  std::vector<std::string> inputs = files(job, input_path);
+  for (const Option& option : jobs_[job]->options().all()) {
+    // A folder's own time tells that a file has left it.
+    if (option.kind != input_path) continue;
+    std::ranges::copy_if(option.given, std::back_inserter(inputs),
+                         [](const std::string& path) { return fs::is_directory(path); });
+  }
+  return std::ranges::all_of(inputs, [&](const std::string& input) {
     return fs::exists(input) && fs::last_write_time(input) <= finished;
   });
 }

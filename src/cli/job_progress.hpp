@@ -17,7 +17,7 @@ class JobProgress {
       : path_(std::move(path)), jobs_(jobs) {}
 
   /// How many of the first jobs an earlier run finished with the same options and inputs, and with
-  /// outputs that are still as it left them.
+  /// outputs that are still there.
   std::size_t resume();
 
   void start_next();
@@ -25,8 +25,8 @@ class JobProgress {
 
  private:
   std::vector<std::string> files(std::size_t job, Option::Kind kind) const;
-  std::uint64_t stamp(std::size_t job, Option::Kind kind) const;
-  std::string line(std::size_t job, std::uint64_t input_stamp) const;
+  std::uint64_t input_stamp(std::size_t job) const;
+  std::string line(std::size_t job, std::uint64_t inputs) const;
   bool is_up_to_date(std::size_t job) const;
 
   std::string path_;

@@ -3,13 +3,14 @@
 #include <archive.h>
 #include <cpl_vsi.h>
 #include <fmt/format.h>
+#include <ogr_core.h>
 
 #include <algorithm>
 
 #include "core/bytes.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
-#include "io/byte_stream.hpp"
+#include "io/text_window.hpp"
 
 namespace geoshard {
 namespace {
@@ -76,6 +77,28 @@ void require_sound_archive(const std::string& path) {
   if (!is_compressed(path)) return require_sound_zip(path, block);
   const auto stream = open_byte_stream(path, "");
   while (stream->read(block.data(), block.size()) > 0) {
+  }
+}
+
+void require_readable_gpx_times(const std::string& path) {
+  constexpr std::string_view tag = "<time>";
+  for (TextWindow window(path, "");;) {
+    const std::string_view text = window.text();
+    const std::size_t start =
+        std::min(text.find(tag), text.size() - std::min(text.size(), tag.size()));
+    const std::size_t end = text.find('<', start + tag.size());
+    if (end == std::string_view::npos) {
+      window.drop(start);
+      if (window.widen()) continue;
+      return;
+    }
+    const std::string time(trim(text.substr(start + tag.size(), end - start - tag.size())));
+    OGRField parsed;
+    if (!time.empty() && OGRParseDate(time.c_str(), &parsed, 0) == 0) {
+      throw Error("cannot read the time " + excerpt(time),
+                  "GPX's times are written as 2024-03-05T22:00:00Z");
+    }
+    window.drop(end);
   }
 }
 

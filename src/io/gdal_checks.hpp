@@ -14,6 +14,9 @@ extern const char* const damaged_file_hint;
 /// Reads a zip or gzip file through. GDAL skips about in one, and so misses its checksums.
 void require_sound_archive(const std::string& path);
 
+/// GDAL takes a time that it cannot read for none.
+void require_readable_gpx_times(const std::string& path);
+
 /// Those of a FlatGeobuf without an index, whatever its header says.
 std::uint64_t count_flatgeobuf_features(const std::string& name);
 

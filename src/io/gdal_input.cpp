@@ -371,8 +371,13 @@ class GdalFile : public TableFile {
       if (request.column >= types_.size()) continue;
       if (!is_utf8(field))
         throw Error("the text is not UTF-8", "name its encoding with --encoding");
-      // A null is set; this is not. GDAL warns of the first such value only.
-      if (driver_ == "GPKG" && OGR_F_IsFieldSet(feature, static_cast<int>(request.column)) == 0) {
+      if (OGR_F_IsFieldSet(feature, static_cast<int>(request.column)) != 0) continue;
+      if (driver_ == "GPX" && types_[request.column] == OFTDateTime &&
+          !std::exchange(has_checked_times_, true)) {
+        require_readable_gpx_times(schema_.path);
+      }
+      // A null would be set. GDAL warns of the first such value only.
+      if (driver_ == "GPKG") {
         throw Error("GDAL cannot read the value of " + excerpt(schema_.columns[request.column]),
                     "a GeoPackage's times are written as 2024-03-05T22:00:00Z");
       }
@@ -436,6 +441,7 @@ class GdalFile : public TableFile {
       mistyped_;  ///< By feature and column.
   OGRLayerH layer_ = nullptr;
   std::vector<OGRFieldType> types_;
+  bool has_checked_times_ = false;
   int track_field_ = -1;
   std::string track_prefix_;
   std::string text_;

@@ -46,12 +46,6 @@ std::string hidden_name_beside(const fs::path& target) {
          fmt::format(".geoshard-{:08x}{:08x}{}", random(), random(), target.extension().string());
 }
 
-/// mpirun gives its ranks a terminal of its own making, whatever it then does with the bytes.
-bool reaches_a_screen(int descriptor) {
-  return isatty(descriptor) != 0 &&
-         (environment("OMPI_COMM_WORLD_SIZE").empty() || tcgetpgrp(descriptor) >= 0);
-}
-
 }  // namespace
 
 Draft::Draft(const std::string& target) : Draft(hidden_name_beside(target), target) {}
@@ -131,6 +125,12 @@ void OutputFile::publish() {
 
 void sync_folder_of(const std::string& path) {
   if (!sync(fs::absolute(path).parent_path())) fail_to_write(path);
+}
+
+// mpirun gives its ranks a terminal of its own making, whatever it then does with the bytes.
+bool reaches_a_screen(int descriptor) {
+  return isatty(descriptor) != 0 &&
+         (environment("OMPI_COMM_WORLD_SIZE").empty() || tcgetpgrp(descriptor) >= 0);
 }
 
 bool is_stream(const std::string& path) {

@@ -74,6 +74,9 @@ class OutputFile : public PendingOutput {
 /// Makes the names in the folder of this file outlast a power cut.
 void sync_folder_of(const std::string& path);
 
+/// Whether a person sees what is written there, so that it must be made printable.
+bool reaches_a_screen(int descriptor);
+
 /// Whether the path names standard output or a device, and so nothing that can be read back.
 bool is_stream(const std::string& path);
 

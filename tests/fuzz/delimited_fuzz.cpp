@@ -4,19 +4,20 @@
 #include <vector>
 
 #include "geoshard/error.hpp"
-#include "io/delimited/layout.hpp"
+#include "io/delimited/stray_quotes.hpp"
 
 using namespace geoshard;
 
 namespace {
 
 /// The rows, read in two blocks of which the first ends at `cut`.
-std::vector<std::string> rows_of(std::string_view text, Dialect dialect, std::size_t cut) {
+std::vector<std::string> rows_of(std::string_view text, const DelimitedLayout& layout,
+                                 std::size_t cut) {
   std::vector<std::string> rows;
-  RowScanner scanner(dialect);
+  RowScanner scanner(layout.dialect);
   for (const bool is_last : {false, true}) {
     scanner.start(is_last ? text : text.substr(0, cut), is_last);
-    while (scanner.next()) {
+    while (next_row(scanner, layout)) {
       rows.emplace_back(scanner.whole());
       rows.insert(rows.end(), scanner.fields().begin(), scanner.fields().end());
     }
@@ -38,7 +39,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
     text += layout.dialect.line_end;
     const std::size_t cut = text.rfind(layout.dialect.line_end, size / 2) + 1;
-    if (rows_of(text, layout.dialect, 0) != rows_of(text, layout.dialect, cut)) std::abort();
+    if (rows_of(text, layout, 0) != rows_of(text, layout, cut)) std::abort();
   } catch (const Error&) {
     return 0;
   }

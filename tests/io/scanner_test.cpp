@@ -69,8 +69,10 @@ TEST(RowScanner, ReadsBackAnyTable) {
 
 TEST(RowScanner, LosesOnlyTheLineWithBrokenQuotes) {
   EXPECT_EQ(scan("5\" pipe, \"a,b\" \n"), (Table{{"5\" pipe", "a,b"}}));
-  EXPECT_EQ(scan("\"open,1\nb,2\n"), (Table{{"a quote is never closed"}, {"b", "2"}}));
+  EXPECT_EQ(scan("\"open,1\nb,2\n"), (Table{{"a quote is not closed on its line"}, {"b", "2"}}));
   EXPECT_EQ(scan("\"open,1\n\"b\",2\n"),
+            (Table{{"a quote is not closed on its line"}, {"b", "2"}}));
+  EXPECT_EQ(scan("\"a\" b,1\nb,2\n"),
             (Table{{"a quoted field goes on after its closing quote"}, {"b", "2"}}));
 }
 

@@ -44,6 +44,13 @@ def require_feature(name):
         unavailable(f"built without {name}")
 
 
+def descendants(pid):
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        for child in map(int, (task / "children").read_text().split()):
+            yield child
+            yield from descendants(child)
+
+
 def read_rows(path, delimiter=","):
     """A table with a header, as a list of dicts."""
     with open(path, newline="", encoding="utf-8") as file:

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.program import unavailable
+from support.program import descendants, unavailable
 
 PATIENCE_S = 10
 EARLIER = b"an earlier result"
@@ -30,11 +30,10 @@ class StuckJob:
         assert any(f"] {phase}" in line for line in self.process.stderr)
 
     def rank(self, number):
-        for task in Path(f"/proc/{self.process.pid}/task").iterdir():
-            for child in (task / "children").read_text().split():
-                variables = Path(f"/proc/{child}/environ").read_text().split("\0")
-                if f"OMPI_COMM_WORLD_RANK={number}" in variables:
-                    return int(child)
+        for pid in descendants(self.process.pid):
+            variables = Path(f"/proc/{pid}/environ").read_text().split("\0")
+            if f"OMPI_COMM_WORLD_RANK={number}" in variables:
+                return pid
         raise AssertionError(f"rank {number} is not running")
 
     def check_the_end(self):

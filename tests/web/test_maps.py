@@ -1,11 +1,9 @@
 """Opens each kind of map in Chromium, and looks at what is drawn."""
 
 import base64
-import json
 import random
 import re
 import threading
-import zlib
 from collections import Counter
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from support.browser import until
+from support.pages import drawn_runs
 from support.program import require_feature
 
 require_feature("maps")
@@ -43,12 +42,6 @@ def spot(browser, colour):
     return max(
         sorted(pixels), key=lambda at: sum((at[0] + x, at[1] + y) in pixels for x, y in around)
     )
-
-
-def drawn_runs(geoshard):
-    page = geoshard.bytes("map.html").decode()
-    packed = re.search(r'id="data">([^<]*)<', page)[1]
-    return json.loads(zlib.decompress(base64.b64decode(packed)))["runs"]
 
 
 def test_hexbin(geoshard, browser, shared):

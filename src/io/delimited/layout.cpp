@@ -27,7 +27,8 @@ struct Reading {
   Reading(std::string_view head, bool is_whole, Dialect tried) : dialect(tried), scanner(tried) {
     scanner.start(head, is_whole);
     std::map<std::size_t, std::size_t> rows_of_width;
-    for (std::size_t offset = 0, line = 0; rows.size() < sample_rows && scanner.next();) {
+    for (std::size_t offset = 0, line = 0;
+         rows.size() < sample_rows && (scanner.next() || passes_stray_quote());) {
       const auto fields = scanner.fields();
       const HeadRow row{
           {fields.begin(), fields.end()}, scanner.whole(), offset, line, scanner.consumed(),
@@ -48,6 +49,17 @@ struct Reading {
       votes = count;
       width = fields;
     }
+  }
+
+  /// A quote that is open to the end of the head would hide the rows that tell the layout.
+  bool passes_stray_quote() {
+    std::string_view next = scanner.rest();
+    next.remove_prefix(next.find(dialect.line_end) + 1);
+    next = next.substr(0, next.find(dialect.line_end));
+    const std::size_t fields = std::ranges::count(next, dialect.separator) + 1;
+    if (rows.empty() || fields == 1 || fields != rows.back().fields.size()) return false;
+    scanner.take_line_with_open_quote();
+    return true;
   }
 
   Dialect dialect;
@@ -107,15 +119,26 @@ void number_columns(const Reading& reading, DelimitedLayout& layout) {
   layout.lines_before_data = first->line;
 }
 
+/// As in "1,234".
+bool may_group_thousands(std::string_view number) {
+  number = trim(number);
+  const std::size_t comma = number.find(',');
+  return comma > 0 && comma <= 3 && comma + 4 == number.size() && number[0] != '0';
+}
+
 void take_sample(const Reading& reading, DelimitedLayout& layout) {
   int comma_lead = 0;
   for (const HeadRow& row : reading.rows) {
     if (row.offset < layout.data_offset || row.whole == layout.header) continue;
     if (!layout.fits(row.fields)) continue;
     std::vector<std::string>& sample = layout.schema.sample.emplace_back();
+    // Coordinates in columns would show what a comma means, but WKT does not.
+    const bool is_locale_unknown =
+        layout.dialect.separator != ';' && std::ranges::any_of(row.fields, looks_like_geometry);
     for (const std::string_view field : row.fields) {
       sample.emplace_back(without_guard(field).substr(0, longest_sample_field));
       if (field.size() > 40 || parse_integer(field)) continue;
+      if (is_locale_unknown && may_group_thousands(field)) continue;
       comma_lead += (parse_number(field, ',') ? 1 : 0) - (parse_number(field, '.') ? 1 : 0);
     }
     sample.resize(layout.schema.columns.size());
