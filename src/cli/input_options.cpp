@@ -6,13 +6,13 @@
 namespace geoshard {
 namespace {
 
-Box read_bbox(std::string_view text, bool may_span_antimeridian) {
+Box read_bbox(std::string_view text) {
   const std::vector<std::string> sides = split(text, ',');
   if (sides.size() != 4) throw UsageError("it takes four numbers", "write WEST,SOUTH,EAST,NORTH");
   const Box box{read_number(sides[0]), read_number(sides[1]), read_number(sides[2]),
                 read_number(sides[3])};
-  if (box.min_y > box.max_y || (box.min_x > box.max_x && !may_span_antimeridian)) {
-    throw UsageError("the box is upside down or back to front", "write WEST,SOUTH,EAST,NORTH");
+  if (box.min_y > box.max_y) {
+    throw UsageError("the box is upside down", "write WEST,SOUTH,EAST,NORTH");
   }
   return box;
 }
@@ -85,9 +85,7 @@ void declare_input_options(OptionList& options, InputOptions& input, InputKind k
              })
       .repeatable();
   options.value(prefix + "bbox", "W,S,E,N", "Keep rows that meet this box",
-                [&input, has_positions](std::string_view text) {
-                  input.bbox = read_bbox(text, has_positions);
-                });
+                [&input](std::string_view text) { input.bbox = read_bbox(text); });
   if (!has_positions) return;
   options.flag(prefix + "dedupe", input.dedupe, "Keep one fix per id and time");
   options.flag(prefix + "keep-doubtful", input.keep_doubtful,

@@ -31,6 +31,11 @@ void for_each_member(GeometryView geometry, const Visit& visit) {
 
 inline bool has_members(GeometryType type) { return type >= GeometryType::multi_point; }
 
+/// Of a type without members.
+inline GeometryType multi_of(GeometryType type) {
+  return static_cast<GeometryType>(static_cast<int>(type) + 3);
+}
+
 /// The number of a part's first point.
 inline std::uint32_t begin_of_part(GeometryView geometry, std::size_t part) {
   return part == 0 ? 0 : geometry.parts()[part - 1].end;

@@ -173,4 +173,14 @@ void append_wkb(std::string& out, GeometryView geometry) {
   for_each_member(geometry, [&](const Member& member) { put_member(out, geometry, member); });
 }
 
+GeometryType type_of_wkb(Bytes wkb) {
+  return static_cast<GeometryType>(load<std::uint32_t>(wkb.data() + 1));
+}
+
+void append_multi_wkb(std::string& out, Bytes wkb) {
+  put_header(out, multi_of(type_of_wkb(wkb)));
+  put_count(out, 1);
+  out += wkb;
+}
+
 }  // namespace geoshard

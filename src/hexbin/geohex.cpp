@@ -34,6 +34,8 @@ double mercator_y(double lat) {
   return std::log(std::tan((90 + lat) * pi / 360)) / (pi / 180) * (half_equator_m / 180);
 }
 
+double latitude_at(double y) { return std::atan(std::sinh(y / metres_per_radian)) * 180 / pi; }
+
 // `project` takes the Mercator ordinate from a Taylor polynomial around the nearest 32nd of a
 // degree. Its remainder is greatest at the latitude limit, 5e-6 m, and rounding adds less than
 // 1e-6 m to either way of computing, so no line is misplaced by anything near the tolerance.
@@ -63,7 +65,7 @@ const std::vector<Polynomial> ordinates_over_slope = [] {
 Point lattice_point(int level, std::int64_t east, std::int64_t north) {
   const double y = 3 * hex_size(level) * slope * static_cast<double>(north);
   return {180.0 * static_cast<double>(east) / static_cast<double>(3 * columns_at(level)),
-          std::atan(std::sinh(y / metres_per_radian)) * 180 / pi};
+          latitude_at(y)};
 }
 
 /// Two ternary digits, one of each axis, make a digit of the code.
@@ -185,6 +187,10 @@ std::array<Point, 6> corners(const Zone& zone) {
     return lattice_point(zone.level, (3 * (zone.x - zone.y)) + east, zone.x + zone.y + north);
   };
   return {corner(-2, 0), corner(-1, 1), corner(1, 1), corner(2, 0), corner(1, -1), corner(-1, -1)};
+}
+
+Point middle(Point a, Point b) {
+  return {(a.x + b.x) / 2, a.y == b.y ? a.y : latitude_at((mercator_y(a.y) + mercator_y(b.y)) / 2)};
 }
 
 double area_km2(const Zone& zone) {

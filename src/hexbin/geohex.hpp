@@ -93,6 +93,9 @@ Point centre(const Zone& zone);
 /// Clockwise from the west. Longitudes may pass -180.
 std::array<Point, 6> corners(const Zone& zone);
 
+/// Halfway along a line that is straight on the Mercator plane, as the zones' edges are.
+Point middle(Point a, Point b);
+
 /// On the WGS84 ellipsoid.
 double area_km2(const Zone& zone);
 

@@ -10,6 +10,7 @@
 
 #include "core/not_built.hpp"
 #include "core/text.hpp"
+#include "geometry/curve.hpp"
 #include "geoshard/error.hpp"
 #include "hexbin/geohex.hpp"
 
@@ -63,10 +64,12 @@ class GeohexGrid : public Grid {
 
   double area_km2(Cell cell) const override { return geohex::area_km2(zone_of(cell)); }
 
-  void find_corners(Cell cell, std::vector<Point>& corners) const override {
+  void find_vertices(Cell cell, std::vector<Point>& vertices) const override {
     const auto clockwise = geohex::corners(zone_of(cell));
-    corners.assign(clockwise.rbegin(), clockwise.rend());
+    vertices.assign(clockwise.rbegin(), clockwise.rend());
   }
+
+  Point middle_of(Point a, Point b) const override { return geohex::middle(a, b); }
 
  private:
   // Above the level come a place's two axes, or a cell's code number.
@@ -131,14 +134,16 @@ class H3Grid : public Grid {
     return area;
   }
 
-  void find_corners(Cell cell, std::vector<Point>& corners) const override {
+  void find_vertices(Cell cell, std::vector<Point>& vertices) const override {
     CellBoundary boundary;
     check(cellToBoundary(cell, &boundary));
-    corners.clear();
+    vertices.clear();
     for (const LatLng& corner : std::span(boundary.verts, boundary.numVerts)) {
-      corners.push_back({radsToDegs(corner.lng), radsToDegs(corner.lat)});
+      vertices.push_back({radsToDegs(corner.lng), radsToDegs(corner.lat)});
     }
   }
+
+  Point middle_of(Point a, Point b) const override { return middle_on_sphere(a, b); }
 
  private:
   static void check(H3Error code) {
@@ -149,6 +154,15 @@ class H3Grid : public Grid {
 #endif
 
 }  // namespace
+
+void Grid::find_corners(Cell cell, std::vector<Point>& corners, double precision) const {
+  find_vertices(cell, corners);
+  corners.push_back(corners.front());
+  const auto middle = [this](Point a, Point b) { return middle_of(a, b); };
+  const auto itself = [](Point point) { return point; };
+  corners = trace(corners, {.middle = middle, .image = itself, .precision = precision});
+  corners.pop_back();
+}
 
 std::unique_ptr<Grid> make_grid(const std::string& name) {
   if (name == "geohex") return std::make_unique<GeohexGrid>();

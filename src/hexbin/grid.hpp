@@ -37,8 +37,17 @@ class Grid {
   virtual void append_code(std::string& out, Cell cell) const = 0;
   virtual double area_km2(Cell cell) const = 0;
 
-  /// Anticlockwise and not closed. Longitudes may jump at the antimeridian, or pass it.
-  virtual void find_corners(Cell cell, std::vector<Point>& corners) const = 0;
+  /// Those of a polygon whose edges, straight in degrees, stray from the cell's by no more than
+  /// `precision` of their length. Anticlockwise and not closed. Longitudes may jump at the
+  /// antimeridian, or pass it.
+  void find_corners(Cell cell, std::vector<Point>& corners, double precision = 1e-5) const;
+
+ protected:
+  /// The cell's own few corners.
+  virtual void find_vertices(Cell cell, std::vector<Point>& vertices) const = 0;
+
+  /// Halfway along the edge between two points of a cell's border.
+  virtual Point middle_of(Point a, Point b) const = 0;
 };
 
 /// "geohex" or "h3".

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
 #include "geometry/geometry.hpp"
 
 namespace geoshard::hexbin {
 
 /// A cell as a polygon within [-180, 180]: cut in two if it crosses the antimeridian, and closed
-/// along the map's edge if it holds a pole. Takes what Grid::find_corners gives, and changes it.
-GeometryView outline(std::vector<Point>& corners, GeometryBuilder& builder);
+/// along the map's edge if it holds a pole. Takes what Grid::find_corners gives.
+GeometryView outline(std::span<const Point> corners, GeometryBuilder& builder);
 
 }  // namespace geoshard::hexbin

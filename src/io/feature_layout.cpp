@@ -1,5 +1,6 @@
 #include "io/feature_layout.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/text.hpp"
@@ -43,6 +44,22 @@ std::string first_stated_crs(const TableSchema& schema, std::size_t column) {
   return {};
 }
 
+/// Formats that assume WGS84 are often written with projected coordinates.
+bool is_mostly_beyond_degrees(const TableSchema& schema, std::size_t column) {
+  constexpr std::size_t enough_rows = 25;
+  GeometryField reader("", "", true);
+  int balance = 0;
+  for (std::size_t row = 0; row < std::min(schema.sample.size(), enough_rows); ++row) {
+    try {
+      const auto geometry = reader.read(schema.sample[row][column]);
+      if (geometry && !geometry->empty()) balance += can_be_degrees(geometry->box()) ? -1 : 1;
+    } catch (const Error&) {
+      continue;  // The sample cuts long geometries short.
+    }
+  }
+  return balance > 0;
+}
+
 bool names_a_longitude(const std::string& column) {
   const std::string name = lower_case(column);
   return name.find("lon") != std::string::npos || name.find("lng") != std::string::npos;
@@ -62,7 +79,11 @@ FeatureLayout find_feature_layout(const TableSchema& schema, const InputOptions&
 
   if (layout.geometry) {
     const std::string stated = first_stated_crs(schema, *layout.geometry);
-    if (!stated.empty()) layout.crs = stated;
+    if (!stated.empty()) {
+      layout.crs = stated;
+    } else if (schema.crs == wgs84 && is_mostly_beyond_degrees(schema, *layout.geometry)) {
+      layout.crs = layout.unlabelled_crs = options.crs;
+    }
     if (layout.unlabelled_crs.empty()) layout.unlabelled_crs = stated;
   } else if (const auto coordinates = find_coordinate_columns(schema, options)) {
     layout.coordinates = *coordinates;
@@ -79,6 +100,7 @@ FeatureLayout find_feature_layout(const TableSchema& schema, const InputOptions&
     layout.overridden_crs = layout.crs;
     layout.crs = layout.unlabelled_crs = options.crs;
   }
+  require_map(layout.crs);
   layout.id = find_id_columns(schema, options, layout);
   return layout;
 }

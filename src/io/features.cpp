@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
 #include <memory>
 
-#include "core/number.hpp"
-#include "core/text.hpp"
+#include "core/plain_id.hpp"
+#include "geometry/building.hpp"
 #include "geoshard/error.hpp"
-#include "io/feature_layout.hpp"
-#include "io/geometry_field.hpp"
+#include "io/shape_reader.hpp"
 
 namespace geoshard {
 namespace {
@@ -17,74 +16,57 @@ namespace {
 /// What the readers of all files have in common.
 struct Reading {
   const InputOptions& input;
+  const FeatureSource& source;
   const FeatureRequest& request;
   FunctionRef<void(const Feature&)> consume;
   std::string crs;
   bool has_ids = false;
   Box extent;
+  double widest_edge = 0;
   std::uint64_t without_geometry = 0;
   std::uint64_t without_id = 0;
   std::uint64_t outside_bbox = 0;
 };
 
-/// Makes points of two columns.
-class PointColumns {
- public:
-  PointColumns(const std::string& own_crs, const std::string& wanted_crs, char decimal_mark)
-      : reprojection_(Reprojection::between(own_crs, wanted_crs)),
-        in_degrees_(is_geographic(own_crs)),
-        decimal_mark_(decimal_mark) {}
-
-  std::optional<GeometryView> read(const Rows& rows, std::size_t row) {
-    const Point point{coordinate(rows.column(0), row), coordinate(rows.column(1), row)};
-    if (std::isnan(point.x) || std::isnan(point.y)) return std::nullopt;
-    if (in_degrees_) {
-      if (point.x == 181 || point.y == 91) return std::nullopt;  // AIS for "not available".
-      if (std::abs(point.y) > 90 || std::abs(point.x) > 360) {
-        throw Error(fmt::format("longitude {}, latitude {} is no place on Earth", point.x, point.y),
-                    "if the columns are swapped, set --lon and --lat; if not in degrees, --crs");
-      }
+/// Spells the flags that a hint names as this input has them.
+std::string with_prefix(std::string hint, const std::string& prefix) {
+  for (const char* const flag : {"--crs", "--long-edges", "--allow-ballpark"}) {
+    for (auto at = hint.find(flag); at != std::string::npos; at = hint.find(flag, at + 2)) {
+      hint.insert(at + 2, prefix);
     }
-    builder_.clear();
-    builder_.add(point);
-    builder_.end_part(Part::Kind::point);
-    const GeometryView geometry = builder_.finish(GeometryType::point);
-    return reprojection_ ? reprojection_->image_of(geometry, builder_) : geometry;
   }
+  return hint;
+}
 
- private:
-  /// NaN if the row states none.
-  double coordinate(const ColumnValues& column, std::size_t row) const {
-    if (!column.numbers.empty()) {
-      if (std::isinf(column.numbers[row])) throw Error("a coordinate is infinite");
-      return column.numbers[row];
-    }
-    if (const auto number = parse_number(column.text[row], decimal_mark_)) return *number;
-    if (states_nothing(column.text[row])) return std::nan("");
-    throw Error("the coordinate " + excerpt(column.text[row]) + " is not a number");
-  }
-
-  std::unique_ptr<Reprojection> reprojection_;
-  bool in_degrees_;
-  char decimal_mark_;
-  GeometryBuilder builder_;
-};
+bool meets_bbox(GeometryView geometry, bool in_degrees, const Box& bbox) {
+  return in_degrees ? meet_on_globe(box_on_globe(geometry), bbox) : bbox.meets(geometry.box());
+}
 
 /// Makes features of one file's rows. It asks for the geometry or coordinates, then the id's parts,
 /// then the texts.
 class FileReader {
  public:
   FileReader(Reading& reading, const TableSchema& schema, const FeatureLayout& layout)
-      : reading_(reading), texts_(reading.request.text_columns.size()) {
-    if (layout.geometry) {
-      const bool overrides = !reading.input.crs.empty() && !reading.request.crs_is_fallback;
-      field_.emplace(layout.unlabelled_crs, reading.crs, overrides);
-      columns_.push_back({*layout.geometry});
-    } else {
-      points_.emplace(layout.crs, reading.crs, schema.decimal_mark);
-      columns_.push_back({layout.coordinates.lon, ColumnRequest::Wish::number});
-      columns_.push_back({layout.coordinates.lat, ColumnRequest::Wish::number});
+      : reading_(reading),
+        columns_(ShapeReader::columns_for(layout)),
+        shapes_(reader_into(reading.crs, true, schema, layout)),
+        texts_(reading.request.text_columns.size()) {
+    const FeatureRequest& request = reading.request;
+    const bool is_away = !request.home_crs.empty() && !reading.crs.empty() &&
+                         !is_same_crs(request.home_crs, reading.crs);
+    if (is_away || !request.home_has_edges) {
+      const std::string& home = is_away ? request.home_crs : reading.crs;
+      home_shapes_.emplace(reader_into(home, request.home_has_edges, schema, layout));
     }
+    bbox_is_at_home_ = is_away;
+    const std::string& bbox_crs = is_away ? request.home_crs : reading.crs;
+    bbox_in_degrees_ = bbox_crs.empty() ? takes_unknown_for_degrees() : is_in_degrees(bbox_crs);
+    if (reading.input.bbox && reading.input.bbox->empty() && !bbox_in_degrees_) {
+      throw UsageError(
+          "--bbox: the box is back to front",
+          "write WEST,SOUTH,EAST,NORTH; only a box in degrees can span the antimeridian");
+    }
+    watches_edges_ = reading.crs.empty() && !bbox_in_degrees_ && reading.input.long_edges.empty();
     first_id_ = columns_.size();
     if (reading.has_ids) {
       for (const std::size_t column : layout.id) columns_.push_back({column});
@@ -101,14 +83,14 @@ class FileReader {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       std::optional<GeometryView> geometry;
       try {
-        geometry = field_ ? field_->read(rows.column(0).text[row]) : points_->read(rows, row);
+        geometry = shapes_.read(rows, row);
       } catch (const Error& error) {
-        rows.reject(row, error.what(), error.hint());
+        rows.reject(row, error.what(), with_prefix(error.hint(), reading_.request.flag_prefix));
         continue;
       }
       if (!geometry || geometry->empty()) {
         ++reading_.without_geometry;
-      } else if (reading_.input.bbox && !reading_.input.bbox->meets(geometry->box())) {
+      } else if (reading_.input.bbox && !is_in_bbox(rows, row, *geometry)) {
         ++reading_.outside_bbox;
       } else {
         hand_over(rows, row, *geometry);
@@ -117,21 +99,64 @@ class FileReader {
   }
 
  private:
+  bool takes_unknown_for_degrees() const {
+    return reading_.request.unknown_is_degrees || reading_.input.long_edges == "wrap";
+  }
+
+  ShapeReader reader_into(const std::string& crs, bool has_edges, const TableSchema& schema,
+                          const FeatureLayout& layout) const {
+    const InputOptions& input = reading_.input;
+    const bool overrides = !input.crs.empty() && !reading_.source.crs_is_fallback;
+    return {schema, layout, crs, overrides,
+            ShapeRules{has_edges, long_edges_named(input.long_edges), schema.spherical_edges,
+                       takes_unknown_for_degrees(), input.allow_ballpark}};
+  }
+
+  std::optional<GeometryView> read_at_home(const Rows& rows, std::size_t row) {
+    try {
+      return home_shapes_->read(rows, row);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  }
+
+  bool is_in_bbox(const Rows& rows, std::size_t row, GeometryView geometry) {
+    const Box& bbox = *reading_.input.bbox;
+    if (!bbox_is_at_home_) return meets_bbox(geometry, bbox_in_degrees_, bbox);
+    if (const auto at_home = read_at_home(rows, row)) {
+      return meets_bbox(*at_home, bbox_in_degrees_, bbox);
+    }
+    // The shape reaches beyond the domain of the box's system, so the box comes to it.
+    if (!bbox_image_) {
+      GeometryBuilder builder;
+      const Box drawn{bbox.min_x, bbox.min_y, bbox.max_x + (bbox.empty() ? 360 : 0), bbox.max_y};
+      const Conversion conversion(reading_.request.home_crs, reading_.crs,
+                                  {true, LongEdges::straight, false, false, true});
+      bbox_image_ = box_on_globe(conversion.apply(rectangle_of(drawn, builder), builder));
+    }
+    return meets_bbox(geometry, true, *bbox_image_);
+  }
+
   void hand_over(const Rows& rows, std::size_t row, GeometryView geometry) {
     for (std::size_t i = 0; i < texts_.size(); ++i) {
       texts_[i] = rows.column(first_text_ + i).text[row];
     }
     const std::string_view id = id_of(rows, row);
     if (reading_.has_ids && id.empty()) ++reading_.without_id;
-    reading_.extent.expand(geometry.box());
-    reading_.consume({rows.local_number(row), id, geometry, texts_});
+    const Box box = geometry.box();
+    reading_.extent.expand(box);
+    if (watches_edges_ && box.width() > 180 && can_be_degrees(box)) {
+      reading_.widest_edge = std::max(reading_.widest_edge, widest_edge(geometry));
+    }
+    const auto at_home = [&] { return home_shapes_ ? read_at_home(rows, row) : geometry; };
+    reading_.consume({rows.local_number(row), id, geometry, texts_, at_home});
   }
 
   std::string_view id_of(const Rows& rows, std::size_t row) {
-    if (first_text_ == first_id_ + 1) return rows.column(first_id_).text[row];
+    if (first_text_ == first_id_ + 1) return plain_id(rows.column(first_id_).text[row]);
     composite_id_.clear();
     for (std::size_t part = first_id_; part < first_text_; ++part) {
-      append_id_part(composite_id_, part - first_id_, rows.column(part).text[row]);
+      append_id_part(composite_id_, part - first_id_, plain_id(rows.column(part).text[row]));
     }
     return composite_id_;
   }
@@ -140,15 +165,20 @@ class FileReader {
   std::vector<ColumnRequest> columns_;
   std::size_t first_id_ = 0;
   std::size_t first_text_ = 0;
-  std::optional<GeometryField> field_;
-  std::optional<PointColumns> points_;
+  ShapeReader shapes_;
+  std::optional<ShapeReader> home_shapes_;
+  bool bbox_is_at_home_ = false;
+  bool bbox_in_degrees_ = false;
+  std::optional<Box> bbox_image_;
+  bool watches_edges_ = false;
   std::string composite_id_;
   std::vector<std::string_view> texts_;
 };
 
-FilePlan plan_file(Reading& reading, const TableSchema& schema, const std::string& first_path) {
+FilePlan plan_file(Reading& reading, const TableSchema& schema) {
+  const std::string& first_path = reading.source.first.path;
   const FeatureLayout layout =
-      find_feature_layout(schema, reading.input, reading.request.crs_is_fallback);
+      find_feature_layout(schema, reading.input, reading.source.crs_is_fallback);
   const bool has_rows = !schema.sample.empty();
   if (has_rows && layout.crs.empty() != reading.crs.empty()) {
     throw Error(
@@ -177,6 +207,7 @@ void tell_layout(Job& job, const Reading& reading, const TableSchema& schema,
   for (const std::size_t column : layout.id) id += (id.empty() ? "" : ", ") + names[column];
   tell("id", reading.has_ids ? id : "row numbers");
   tell("crs", describe_crs(layout.crs));
+  if (schema.spherical_edges) tell("edges", "great circles");
   if (!is_same_crs(layout.crs, reading.crs)) tell("reprojected_to", describe_crs(reading.crs));
   if (!layout.overridden_crs.empty()) {
     job.warn(fmt::format("{} states {}, which --crs overrides", schema.path,
@@ -194,69 +225,38 @@ void tell_counts(Job& job, const Reading& reading) {
   }
 }
 
-Layer::Row unpack_row(ByteReader& reader, std::uint64_t first_row, bool has_ids,
-                      std::size_t text_count) {
-  Layer::Row row;
-  row.number = first_row + reader.get<std::uint64_t>();
-  row.id = reader.sized();
-  if (!has_ids) row.id = std::to_string(row.number);
-  for (std::size_t i = 0; i < text_count; ++i) row.texts.emplace_back(reader.sized());
-  const Bytes block = reader.sized();
-  row.block.resize(block.size() / sizeof(std::uint64_t));
-  std::memcpy(row.block.data(), block.data(), block.size());
-  return row;
-}
-
 }  // namespace
 
-FeatureTotals read_features(Job& job, const InputOptions& input, const FeatureRequest& request,
+FeatureSource open_features(Job& job, const InputOptions& input, bool crs_is_fallback) {
+  FeatureSource source{first_schema(job, input), {}, crs_is_fallback};
+  if (!source.first.columns.empty()) {
+    source.layout = find_feature_layout(source.first, input, crs_is_fallback);
+  }
+  source.first.sample = {};
+  return source;
+}
+
+FeatureTotals read_features(Job& job, const InputOptions& input, const FeatureSource& source,
+                            const FeatureRequest& request,
                             FunctionRef<void(const Feature&)> consume) {
-  Reading reading{input, request, consume};
-  const TableSchema first = first_schema(job, input);
-  if (!first.columns.empty()) {
-    const FeatureLayout layout = find_feature_layout(first, input, request.crs_is_fallback);
-    reading.crs = request.crs.empty() || layout.crs.empty() ? layout.crs : request.crs;
-    reading.has_ids = request.ids && !layout.id.empty();
-    if (job.comm().is_root()) tell_layout(job, reading, first, layout);
+  Reading reading{input, source, request, consume};
+  const FeatureLayout& layout = source.layout;
+  reading.crs = request.crs.empty() || layout.crs.empty() ? layout.crs : request.crs;
+  reading.has_ids = request.ids && !layout.id.empty();
+  if (job.comm().is_root() && !source.first.columns.empty()) {
+    tell_layout(job, reading, source.first, layout);
   }
   const TableTotals table = read_table(job, input, request.role, [&](const TableSchema& schema) {
-    return plan_file(reading, schema, first.path);
+    return plan_file(reading, schema);
   });
   tell_counts(job, reading);
   const Box extent = job.comm().all_reduce(reading.extent, [](Box all, const Box& more) {
     all.expand(more);
     return all;
   });
-  return {table, reading.has_ids, reading.crs, extent};
-}
-
-Layer read_layer(Job& job, const InputOptions& input, const FeatureRequest& request) {
-  std::string own;
-  std::uint64_t bytes = 0;
-  const FeatureTotals totals = read_features(job, input, request, [&](const Feature& feature) {
-    bytes += sizeof(Layer::Row) + feature.id.size() + feature.geometry.bytes().size();
-    for (const std::string_view text : feature.texts) bytes += sizeof(std::string) + text.size();
-    if (bytes > job.working_bytes()) return;
-    put(own, feature.local_row);
-    put_sized(own, feature.id);
-    for (const std::string_view text : feature.texts) put_sized(own, text);
-    put_sized(own, feature.geometry.bytes());
-  });
-  if (job.comm().sum(bytes) > job.working_bytes()) {
-    throw Error(fmt::format("the {} layer is too large for every rank to hold", request.role),
-                "raise --memory, or simplify the layer");
-  }
-
-  Layer layer{.crs = totals.crs};
-  const auto first_rows = job.comm().all_gather(std::vector{totals.table.first_row});
-  for (int rank = 0; rank < job.comm().size(); ++rank) {
-    const std::string part = job.comm().broadcast(own, rank);
-    for (ByteReader reader(part); !reader.done();) {
-      layer.rows.push_back(
-          unpack_row(reader, first_rows[rank], totals.has_ids, request.text_columns.size()));
-    }
-  }
-  return layer;
+  const double widest =
+      job.comm().all_reduce(reading.widest_edge, [](double a, double b) { return std::max(a, b); });
+  return {table, reading.has_ids, reading.crs, extent, widest};
 }
 
 }  // namespace geoshard

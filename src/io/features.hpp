@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 
 #include "core/function_ref.hpp"
 #include "geometry/geometry.hpp"
+#include "io/feature_layout.hpp"
 #include "io/read_table.hpp"
 #include "mpi/job.hpp"
 
@@ -18,15 +20,21 @@ struct FeatureRequest {
   std::string crs;                        ///< Reproject to this; empty means the first file's own.
   std::vector<std::string> text_columns;  ///< By name or number.
   bool ids = true;                        ///< If not, no id column is looked for.
-  bool crs_is_fallback = false;           ///< `--crs` then yields to what a file states.
+  bool unknown_is_degrees = false;        ///< See ShapeRules.
+  std::string home_crs;                   ///< Of `--bbox` and `at_home`, if that is not `crs`.
+  bool home_has_edges = true;             ///< See ShapeRules.
+  std::string flag_prefix;                ///< Of this input's flags, such as "zones-".
 };
 
 /// A row with a geometry. Everything in it lasts until it has been handled.
 struct Feature {
   std::uint64_t local_row = 0;  ///< Add FeatureTotals::table.first_row for its place in the input.
   std::string_view id;
-  GeometryView geometry;
+  GeometryView geometry;  ///< In degrees it is cut at the antimeridian.
   std::span<const std::string_view> texts;
+
+  /// Reads the geometry again, in the request's `home_crs`. Nothing if it has no image there.
+  FunctionRef<std::optional<GeometryView>()> at_home;
 };
 
 struct FeatureTotals {
@@ -34,31 +42,30 @@ struct FeatureTotals {
   bool has_ids = false;  ///< If not, every `id` was empty.
   std::string crs;       ///< Of the geometries as handed over; empty if unknown.
   Box global_extent;
+  double widest_edge = 0;  ///< Among those over 180 that were taken as straight without being told.
 };
+
+/// What the head of an input's first file tells.
+struct FeatureSource {
+  TableSchema first;
+  FeatureLayout layout;
+  bool crs_is_fallback = false;  ///< `--crs` then yields to what a file states.
+};
+
+/// Collective.
+FeatureSource open_features(Job& job, const InputOptions& input, bool crs_is_fallback = false);
 
 /// Collective. Hands this rank's share of a geometry table to `consume`, which must not
 /// communicate. Rows with null or empty geometry are counted and left out, but keep their number.
-FeatureTotals read_features(Job& job, const InputOptions& input, const FeatureRequest& request,
+FeatureTotals read_features(Job& job, const InputOptions& input, const FeatureSource& source,
+                            const FeatureRequest& request,
                             FunctionRef<void(const Feature&)> consume);
 
-/// A small layer, such as zones, that every rank holds whole and in file order.
-struct Layer {
-  struct Row {
-    std::uint64_t number = 0;
-    std::string id;  ///< The row number if the file has no ids.
-    std::vector<std::string> texts;
-    std::vector<std::uint64_t> block;
-
-    GeometryView geometry() const {
-      return GeometryView(reinterpret_cast<const char*>(block.data()));
-    }
-  };
-
-  std::vector<Row> rows;
-  std::string crs;
-};
-
-/// Collective. Refuses a layer that is larger than the job's working memory.
-Layer read_layer(Job& job, const InputOptions& input, const FeatureRequest& request);
+/// Collective.
+inline FeatureTotals read_features(Job& job, const InputOptions& input,
+                                   const FeatureRequest& request,
+                                   FunctionRef<void(const Feature&)> consume) {
+  return read_features(job, input, open_features(job, input), request, consume);
+}
 
 }  // namespace geoshard

@@ -6,11 +6,14 @@
 #include "core/time.hpp"
 #include "core/utf8.hpp"
 #include "geometry/crs.hpp"
+#include "geometry/members.hpp"
 #include "geometry/ring.hpp"
 #include "io/gis_format.hpp"
 
 namespace geoshard {
 namespace {
+
+constexpr std::string_view geometry_key = R"(},"geometry":)";
 
 void append_position(std::string& out, Point point) {
   out += '[';
@@ -83,8 +86,7 @@ void append_real(std::string& out, double value, int decimals) {
 
 class GeoJsonFormat : public GisFormat {
  public:
-  explicit GeoJsonFormat(const TableLayout& table)
-      : GisFormat(table), to_wgs84_(Reprojection::between(table.crs, wgs84)) {
+  explicit GeoJsonFormat(const TableLayout& table) : GisFormat(table, wgs84) {
     for (const Column& column : table.columns) {
       append_json_string(keys_.emplace_back(), repaired_utf8(column.name));
       keys_.back() += ':';
@@ -103,11 +105,11 @@ class GeoJsonFormat : public GisFormat {
       record += keys_[i];
       append_property(record, layout().columns[i], row[i]);
     }
-    record += R"(},"geometry":)";
+    record += geometry_key;
     if (geometry == nullptr || geometry->empty()) {
       record += "null";
     } else {
-      append_geometry(record, to_wgs84_ ? to_wgs84_->image_of(*geometry, builder_) : *geometry);
+      append_geometry(record, written_shape(*geometry));
       if (layout().crs.empty()) extent_.expand(geometry->box());
     }
     record += '}';
@@ -116,7 +118,8 @@ class GeoJsonFormat : public GisFormat {
   std::unique_ptr<OrderedOutput> open(Job& job, const std::string& path) override {
     TextFrame frame{R"({"type":"FeatureCollection","features":[)"
                     "\n",
-                    ",\n", "\n]}\n"};
+                    ",\n", "\n]}\n",
+                    [this](std::string& out, Bytes record) { append_in_one_type(out, record); }};
     return std::make_unique<OrderedOutput>(job, layout().role, path, std::move(frame));
   }
 
@@ -132,6 +135,25 @@ class GeoJsonFormat : public GisFormat {
   }
 
  private:
+  void append_in_one_type(std::string& out, Bytes record) const {
+    for (const GeometryType type :
+         {GeometryType::point, GeometryType::line_string, GeometryType::polygon}) {
+      if (!is_promoted(type)) continue;
+      // Quotes within texts are escaped, so only the geometry follows this.
+      const std::size_t start = record.find(geometry_key) + geometry_key.size();
+      std::string opening;
+      open_geometry(opening, type);
+      if (!record.substr(start).starts_with(opening)) continue;
+      out += record.substr(0, start);
+      open_geometry(out, multi_of(type));
+      out += '[';
+      out += record.substr(start + opening.size(), record.size() - start - opening.size() - 2);
+      out += "]}}";
+      return;
+    }
+    out += record;
+  }
+
   void append_property(std::string& out, const Column& column, const Value& value) {
     if (std::holds_alternative<std::monostate>(value)) {
       out += "null";
@@ -148,9 +170,7 @@ class GeoJsonFormat : public GisFormat {
     }
   }
 
-  std::unique_ptr<Reprojection> to_wgs84_;
   std::vector<std::string> keys_;
-  GeometryBuilder builder_;
   Box extent_;  ///< Kept only where the system is unknown.
 };
 

@@ -5,6 +5,7 @@
 
 #include "core/number.hpp"
 #include "core/text.hpp"
+#include "geometry/building.hpp"
 #include "geometry/wkb.hpp"
 #include "geometry/wkt.hpp"
 #include "geoshard/error.hpp"
@@ -68,6 +69,20 @@ Encoded take_apart(std::string_view field, std::string& scratch, SridDigits& dig
   return {field};
 }
 
+bool names_crs84(std::string_view name) {
+  return name.ends_with("CRS84") || name.ends_with("CRS84h");
+}
+
+/// A compound system lists its map first, and then its heights.
+std::string_view first_component(std::string_view name) {
+  if (name.starts_with("urn:") && name.find(",crs:") != std::string_view::npos) {
+    name.remove_prefix(name.find(',') + 1);
+    return name.substr(0, name.find(','));
+  }
+  return name.find("crs-compound?") == std::string_view::npos ? name
+                                                              : name.substr(0, name.find('&'));
+}
+
 std::string crs_of_label(std::string_view label) {
   if (label.empty()) return {};
   if (label.starts_with('<')) return crs_of_ogc_name(label.substr(1));
@@ -78,22 +93,26 @@ std::string crs_of_label(std::string_view label) {
 
 }  // namespace
 
-GeometryField::GeometryField(const std::string& own_crs, std::string wanted_crs, bool overrides)
+GeometryField::GeometryField(const std::string& own_crs, std::string wanted_crs, bool overrides,
+                             const ShapeRules& rules)
     : wanted_crs_(std::move(wanted_crs)),
       overrides_(overrides),
-      unlabelled_{Reprojection::between(own_crs, wanted_crs_)} {}
+      rules_(rules),
+      unlabelled_{Conversion(own_crs, wanted_crs_, rules)} {}
 
 std::optional<GeometryView> GeometryField::read(std::string_view field) {
   if (states_nothing(field)) return std::nullopt;
   SridDigits digits;
   const Encoded encoded = take_apart(field, scratch_, digits);
   if (encoded.body.empty()) return std::nullopt;
-  const Conversion& conversion = conversion_for(encoded.label);
+  const Treatment& treatment = treatment_for(encoded.label);
   builder_.clear();
   GeometryView geometry =
       encoded.binary ? read_wkb(encoded.body, builder_) : read_wkt(encoded.body, builder_);
-  if (conversion.swaps_axes) geometry = with_axes_swapped(geometry);
-  return conversion.reprojection ? conversion.reprojection->image_of(geometry, builder_) : geometry;
+  if (treatment.swaps_axes) {
+    geometry = copy_of(geometry, builder_, [](Point point) { return Point{point.y, point.x}; });
+  }
+  return treatment.conversion.apply(geometry, builder_);
 }
 
 std::string GeometryField::stated_crs(std::string_view field) {
@@ -103,7 +122,7 @@ std::string GeometryField::stated_crs(std::string_view field) {
   return crs_of_label(take_apart(field, scratch, digits).label);
 }
 
-const GeometryField::Conversion& GeometryField::conversion_for(std::string_view label) {
+const GeometryField::Treatment& GeometryField::treatment_for(std::string_view label) {
   if (label.empty() || overrides_) return unlabelled_;
   if (const auto known = labelled_.find(label); known != labelled_.end()) return known->second;
   const std::string crs = crs_of_label(label);
@@ -113,21 +132,16 @@ const GeometryField::Conversion& GeometryField::conversion_for(std::string_view 
                 "give theirs with --crs");
   }
   // GeoSPARQL follows the system's own axis order, which an SRID never does.
-  const bool swaps = label.starts_with('<') && !label.ends_with("CRS84") && is_latitude_first(crs);
-  return labelled_[std::string(label)] = {Reprojection::between(crs, wanted_crs_), swaps};
-}
-
-GeometryView GeometryField::with_axes_swapped(GeometryView geometry) {
-  for (std::size_t part = 0; part < geometry.parts().size(); ++part) {
-    for (const Point& point : geometry.points_of(part)) builder_.add({point.y, point.x});
-    builder_.end_part(geometry.parts()[part].kind);
-  }
-  return builder_.finish(geometry.type());
+  const bool swaps = label.starts_with('<') && !names_crs84(label) && is_latitude_first(crs);
+  return labelled_.emplace(label, Treatment{Conversion(crs, wanted_crs_, rules_), swaps})
+      .first->second;
 }
 
 std::string crs_of_ogc_name(std::string_view name) {
-  if (name.ends_with("CRS84")) return wgs84;
-  const std::string_view code = name.substr(name.find_last_of(":/#") + 1);
+  name = first_component(name);
+  if (names_crs84(name)) return wgs84;
+  std::string_view code = name.substr(name.find_last_of(":/#") + 1);
+  code = code.substr(0, code.find('+'));
   const bool from_epsg = lower_case(name).find("epsg") != std::string::npos && parse_integer(code);
   return from_epsg ? "EPSG:" + std::string(code) : std::string(name);
 }

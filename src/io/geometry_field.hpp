@@ -1,12 +1,11 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "geometry/crs.hpp"
+#include "geometry/conversion.hpp"
 #include "geometry/geometry.hpp"
 
 namespace geoshard {
@@ -17,7 +16,8 @@ class GeometryField {
  public:
   /// Fields that state no system are in `own_crs`. All come out in `wanted_crs`, if it is known.
   /// With `overrides`, what a field states is ignored.
-  GeometryField(const std::string& own_crs, std::string wanted_crs, bool overrides = false);
+  GeometryField(const std::string& own_crs, std::string wanted_crs, bool overrides = false,
+                const ShapeRules& rules = {});
 
   /// Nothing for a null. The view lasts until the next call. Throws an Error that names the cause
   /// but not the row.
@@ -27,24 +27,24 @@ class GeometryField {
   static std::string stated_crs(std::string_view field);
 
  private:
-  struct Conversion {
-    std::unique_ptr<Reprojection> reprojection;
+  struct Treatment {
+    Conversion conversion;
     bool swaps_axes = false;
   };
 
-  const Conversion& conversion_for(std::string_view label);
-  GeometryView with_axes_swapped(GeometryView geometry);
+  const Treatment& treatment_for(std::string_view label);
 
   std::string wanted_crs_;
   bool overrides_;
-  Conversion unlabelled_;
-  std::map<std::string, Conversion, std::less<>> labelled_;
+  ShapeRules rules_;
+  Treatment unlabelled_;
+  std::map<std::string, Treatment, std::less<>> labelled_;
   GeometryBuilder builder_;
   std::string scratch_;
 };
 
-/// The code for an OGC name such as urn:ogc:def:crs:EPSG::2263 or .../def/crs/EPSG/0/2263. Other
-/// text comes back as it is.
+/// The code for an OGC name such as urn:ogc:def:crs:EPSG::2263 or .../def/crs/EPSG/0/2263. Of a
+/// compound system it is that of the map. Other text comes back as it is.
 std::string crs_of_ogc_name(std::string_view name);
 
 }  // namespace geoshard

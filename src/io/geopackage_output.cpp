@@ -172,7 +172,8 @@ class GeoPackageFormat : public BinaryFormat {
     const std::uint64_t index_bytes = job.working_bytes() / 2;
     return std::make_unique<OrderedOutput>(
         job, layout().role, path, [this, index_bytes](OutputFile& file) {
-          return std::make_unique<GeoPackageWriter>(file, layout(), layer_type(), index_bytes);
+          return in_one_type(
+              std::make_unique<GeoPackageWriter>(file, layout(), layer_type(), index_bytes));
         });
   }
 

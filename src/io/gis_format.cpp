@@ -1,9 +1,12 @@
 #include "io/gis_format.hpp"
 
+#include <algorithm>
 #include <array>
 #include <functional>
 
 #include "core/utf8.hpp"
+#include "geometry/antimeridian.hpp"
+#include "geometry/members.hpp"
 #include "geometry/wkb.hpp"
 
 namespace geoshard {
@@ -14,9 +17,17 @@ bool is_number(const Column& column) {
          column.type == Column::Type::time;
 }
 
+std::uint32_t bit_of(GeometryType type) { return 1U << static_cast<int>(type); }
+
 }  // namespace
 
+GisFormat::GisFormat(TableLayout layout, const std::string& fixed_crs)
+    : in_degrees_(is_in_degrees(layout.crs)),
+      reprojection_(Reprojection::between(layout.crs, fixed_crs)),
+      layout_(std::move(layout)) {}
+
 void GisFormat::end_of_rows(Job& job) {
+  type_bits_ = job.comm().all_reduce(type_bits_, std::bit_or());
   if (const std::uint64_t count = job.comm().sum(repaired_count_); count > 0) {
     job.warn(std::to_string(count) + " texts in the " + layout_.role +
              " output were not UTF-8 and now hold U+FFFD; name the input's --encoding");
@@ -31,6 +42,28 @@ std::string_view GisFormat::valid_text(const Value& value) {
   return repaired_;
 }
 
+GeometryView GisFormat::written_shape(GeometryView geometry) {
+  if (in_degrees_ && can_be_degrees(geometry.box())) {
+    geometry = cut_at_antimeridian(geometry, LongEdges::wrap, builder_);
+  }
+  if (reprojection_) geometry = reprojection_->image_of(geometry, builder_);
+  type_bits_ |= bit_of(geometry.type());
+  return geometry;
+}
+
+bool GisFormat::is_promoted(GeometryType type) const {
+  return !has_members(type) && (type_bits_ & bit_of(multi_of(type))) != 0;
+}
+
+std::vector<GeometryType> GisFormat::geometry_types() const {
+  std::vector<GeometryType> types;
+  for (int number = 1; (type_bits_ >> number) != 0; ++number) {
+    const auto type = static_cast<GeometryType>(number);
+    if ((type_bits_ & bit_of(type)) != 0 && !is_promoted(type)) types.push_back(type);
+  }
+  return types;
+}
+
 void BinaryFormat::encode(std::span<const Value> row, std::string& record) {
   for (std::size_t i = 0; i < row.size(); ++i) {
     const Column& column = layout().columns[i];
@@ -38,10 +71,8 @@ void BinaryFormat::encode(std::span<const Value> row, std::string& record) {
     put(record, present);
     if (!present) continue;
     if (is_geometry(column)) {
-      const auto geometry = std::get<GeometryView>(row[i]);
-      type_bits_ |= 1U << static_cast<int>(geometry.type());
       wkb_.clear();
-      append_wkb(wkb_, geometry);
+      append_wkb(wkb_, written_shape(std::get<GeometryView>(row[i])));
       put_sized(record, wkb_);
     } else if (column.type == Column::Type::real) {
       put(record, real_of(row[i]));
@@ -53,17 +84,42 @@ void BinaryFormat::encode(std::span<const Value> row, std::string& record) {
   }
 }
 
-void BinaryFormat::end_of_rows(Job& job) {
-  GisFormat::end_of_rows(job);
-  type_bits_ = job.comm().all_reduce(type_bits_, std::bit_or());
-}
+class BinaryFormat::Promoter : public RecordWriter {
+ public:
+  Promoter(const BinaryFormat& format, std::unique_ptr<RecordWriter> writer)
+      : format_(format), writer_(std::move(writer)) {}
 
-std::vector<GeometryType> BinaryFormat::geometry_types() const {
-  std::vector<GeometryType> types;
-  for (int type = 1; (type_bits_ >> type) != 0; ++type) {
-    if (((type_bits_ >> type) & 1) != 0) types.push_back(static_cast<GeometryType>(type));
+  void write(Bytes record) override {
+    ByteReader reader(record);
+    for (const Column& column : format_.layout().columns) {
+      const std::size_t start = record.size() - reader.rest().size();
+      const std::optional<Bytes> value = take_value(reader, column);
+      if (!value || !is_geometry(column) || !format_.is_promoted(type_of_wkb(*value))) continue;
+      wkb_.clear();
+      append_multi_wkb(wkb_, *value);
+      promoted_ = record.substr(0, start);
+      put(promoted_, true);
+      put_sized(promoted_, wkb_);
+      promoted_ += reader.rest();
+      return writer_->write(promoted_);
+    }
+    writer_->write(record);
   }
-  return types;
+
+  void finish() override { writer_->finish(); }
+
+ private:
+  const BinaryFormat& format_;
+  std::unique_ptr<RecordWriter> writer_;
+  std::string wkb_;
+  std::string promoted_;
+};
+
+std::unique_ptr<RecordWriter> BinaryFormat::in_one_type(
+    std::unique_ptr<RecordWriter> writer) const {
+  const auto is_multi = [](GeometryType type) { return has_members(type); };
+  if (std::ranges::none_of(geometry_types(), is_multi)) return writer;
+  return std::make_unique<Promoter>(*this, std::move(writer));
 }
 
 std::optional<Bytes> take_value(ByteReader& record, const Column& column) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "geometry/crs.hpp"
 #include "io/table_format.hpp"
 
 namespace geoshard {
@@ -23,7 +25,8 @@ inline double real_of(const Value& value) {
 /// A format with typed columns and geometry, whose readers insist on UTF-8.
 class GisFormat : public TableFormat {
  public:
-  explicit GisFormat(TableLayout layout) : layout_(std::move(layout)) {}
+  /// `fixed_crs` is for a format that has a system of its own.
+  explicit GisFormat(TableLayout layout, const std::string& fixed_crs = {});
 
   bool holds_geometry() const override { return true; }
   void end_of_rows(Job& job) override;
@@ -34,7 +37,23 @@ class GisFormat : public TableFormat {
   /// Replaces what is not UTF-8, which the job will warn of. The result lasts until the next call.
   std::string_view valid_text(const Value& value);
 
+  /// The shape to write: in the format's system, and cut at the antimeridian. It lasts until the
+  /// next call.
+  GeometryView written_shape(GeometryView geometry);
+
+  // The next two hold once the rows have ended.
+
+  /// Those of all ranks' rows as they are written.
+  std::vector<GeometryType> geometry_types() const;
+
+  /// Whether a single shape is written as a multi-shape, as others of its kind in the layer are.
+  bool is_promoted(GeometryType type) const;
+
  private:
+  bool in_degrees_;
+  std::uint32_t type_bits_ = 0;
+  std::unique_ptr<Reprojection> reprojection_;
+  GeometryBuilder builder_;
   TableLayout layout_;
   std::string repaired_;
   std::uint64_t repaired_count_ = 0;
@@ -47,14 +66,14 @@ class BinaryFormat : public GisFormat {
   using GisFormat::GisFormat;
 
   void encode(std::span<const Value> row, std::string& record) override;
-  void end_of_rows(Job& job) override;
 
  protected:
-  /// Those of all ranks' rows, once they have ended.
-  std::vector<GeometryType> geometry_types() const;
+  /// Hands `writer` the records with their shapes in the layer's one type.
+  std::unique_ptr<RecordWriter> in_one_type(std::unique_ptr<RecordWriter> writer) const;
 
  private:
-  std::uint32_t type_bits_ = 0;
+  class Promoter;
+
   std::string wkb_;
 };
 

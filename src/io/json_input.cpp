@@ -19,6 +19,7 @@ namespace geoshard {
 namespace {
 
 constexpr std::size_t most_columns = 100'000;
+constexpr std::size_t longest_nested_name_bytes = 1000;
 constexpr std::string_view geometry_name = "geometry";
 
 /// A feature's own "id" keeps this name where its properties have one too.
@@ -102,6 +103,11 @@ class RecordParser {
 
   void field(JsonCursor& json, Visit visit) {
     if (json.peek() == '{') {
+      if (name_.size() > longest_nested_name_bytes) {
+        throw Error(
+            fmt::format("the name of a nested property is longer than the limit of {} bytes",
+                        longest_nested_name_bytes));
+      }
       name_ += '.';
       flatten(json, visit);
     } else {
@@ -172,6 +178,10 @@ class JsonFile : public TableFile {
       return true;
     };
     const auto take_member = [&](std::string_view key, std::string_view value) {
+      refuse_quantized(key, value);
+      if (key == "exceededTransferLimit" && value == "true") {
+        sink.remark("the server cut this download short (exceededTransferLimit)");
+      }
       in_file([&] { check_crs(key == "crs" || key == "spatialReference" ? value : ""); });
     };
     walk(share, {take_record, take_member}, extent);
@@ -195,6 +205,13 @@ class JsonFile : public TableFile {
     }
   }
 
+  void refuse_quantized(std::string_view key, std::string_view value) const {
+    if (key != "transform" || !value.starts_with('{')) return;
+    throw Error(
+        schema_.path + ": the coordinates are quantized by a \"transform\", which is not read",
+        "query the service without quantizationParameters, or convert TopoJSON with ogr2ogr");
+  }
+
   /// Finds the columns, the sample and the coordinate system. The head of the file is enough,
   /// unless it suggests that more is to come.
   void survey(const InputOptions& options) {
@@ -207,6 +224,7 @@ class JsonFile : public TableFile {
     };
     const auto take_member = [&](std::string_view key, std::string_view value) {
       enclosed_ = true;
+      refuse_quantized(key, value);
       if (key == "crs" || key == "spatialReference") in_file([&] { note_crs(value); });
     };
     ShareExtent extent;

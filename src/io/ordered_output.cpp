@@ -21,7 +21,11 @@ class TextWriter : public RecordWriter {
   void write(Bytes record) override {
     if (follows_rows_) pending_ += frame_.between;
     follows_rows_ = true;
-    pending_ += record;
+    if (frame_.append) {
+      frame_.append(pending_, record);
+    } else {
+      pending_ += record;
+    }
     if (pending_.size() < (256 << 10)) return;
     file_.write(pending_);
     pending_.clear();

@@ -28,6 +28,9 @@ struct TextFrame {
   std::string opening;
   std::string between;
   std::string closing;
+
+  /// Appends a record that is not written as it was encoded.
+  std::function<void(std::string& out, Bytes record)> append;
 };
 
 /// One output of a job. Any rank adds encoded rows in any order; they are written by rising key.

@@ -9,12 +9,15 @@
 #include <numeric>
 
 #include "core/function_ref.hpp"
+#include "core/number.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "geometry/crs.hpp"
 #include "geoshard/error.hpp"
+#include "io/columns.hpp"
 #include "io/json_cursor.hpp"
 #include "io/parquet.hpp"
+#include "io/parquet_clock.hpp"
 #include "io/parquet_column.hpp"
 #include "io/row_collector.hpp"
 #include "io/table_file.hpp"
@@ -32,9 +35,41 @@ std::string crs_of_projjson(std::string_view json) {
   return code.starts_with("EPSG:") ? code : std::string(json);
 }
 
+/// Makes WKB of two columns of coordinates.
+class PointColumn : public ParquetColumn {
+ public:
+  PointColumn(std::unique_ptr<ParquetColumn> x, std::unique_ptr<ParquetColumn> y)
+      : x_(std::move(x)), y_(std::move(y)) {}
+
+  void read(std::size_t rows, ColumnValues& values) override {
+    x_->read(rows, xs_);
+    y_->read(rows, ys_);
+    if (xs_.numbers.size() != rows || ys_.numbers.size() != rows) {
+      throw parquet::ParquetException("the coordinates of its points are not numbers");
+    }
+    wkb_.clear();
+    for (std::size_t row = 0; row < rows; ++row) {
+      wkb_ += '\1';
+      put(wkb_, static_cast<std::uint32_t>(GeometryType::point));
+      put(wkb_, Point{xs_.numbers[row], ys_.numbers[row]});
+    }
+    values.text.clear();
+    for (std::size_t row = 0; row < rows; ++row) {
+      values.text.push_back(Bytes(wkb_).substr(row * (wkb_.size() / rows), wkb_.size() / rows));
+    }
+  }
+
+ private:
+  std::unique_ptr<ParquetColumn> x_;
+  std::unique_ptr<ParquetColumn> y_;
+  ColumnValues xs_;
+  ColumnValues ys_;
+  std::string wkb_;
+};
+
 class ParquetFile : public TableFile {
  public:
-  ParquetFile(const std::string& path, const InputOptions& options) : zone_(options.timezone) {
+  ParquetFile(const std::string& path, const InputOptions& options) : options_(options) {
     schema_.path = path;
     translating_errors([&] {
       parquet::ReaderProperties properties;
@@ -46,6 +81,7 @@ class ParquetFile : public TableFile {
       list_columns();
       find_geometry(options);
       take_sample();
+      join_point_members(options);
     });
     schema_.format =
         fmt::format("{}, row groups: {}", schema_.geometry_column ? "GeoParquet" : "Parquet",
@@ -95,6 +131,13 @@ class ParquetFile : public TableFile {
     return rows;
   }
 
+  std::unique_ptr<ParquetColumn> open_column(parquet::RowGroupReader& group, std::size_t column,
+                                             ColumnRequest::Wish wish) const {
+    const int leaf = leaves_[column];
+    return ParquetColumn::open(group.Column(leaf), wish,
+                               parquet_clock(*metadata_, leaf, schema_, column, options_));
+  }
+
   void read_group(int index, std::span<const ColumnRequest> requests,
                   FunctionRef<void(RowBatch&)> take) const {
     constexpr std::int64_t batch_bytes = 1 << 20;
@@ -102,10 +145,22 @@ class ParquetFile : public TableFile {
     std::int64_t rows = group->metadata()->num_rows();
     std::int64_t bytes = 1;
     std::vector<std::unique_ptr<ParquetColumn>> columns;
+    const auto open = [&](std::size_t column, ColumnRequest::Wish wish) {
+      const auto chunk = group->metadata()->ColumnChunk(leaves_[column]);
+      if (chunk->num_values() != rows) {
+        throw parquet::ParquetException(
+            fmt::format("a row group of {} rows has {} values of ", rows, chunk->num_values()),
+            excerpt(schema_.columns[column]));
+      }
+      bytes += chunk->total_uncompressed_size();
+      return open_column(*group, column, wish);
+    };
     for (const ColumnRequest& request : requests) {
-      const int leaf = leaves_[request.column];
-      columns.push_back(ParquetColumn::open(group->Column(leaf), request.wish, zone_));
-      bytes += group->metadata()->ColumnChunk(leaf)->total_uncompressed_size();
+      constexpr auto number = ColumnRequest::Wish::number;
+      columns.push_back(request.column < leaves_.size()
+                            ? open(request.column, request.wish)
+                            : std::make_unique<PointColumn>(open(point_members_->lon, number),
+                                                            open(point_members_->lat, number)));
     }
     const std::int64_t batch_rows = std::clamp<std::int64_t>(batch_bytes * rows / bytes, 1, 2048);
     RowBatch batch;
@@ -144,7 +199,9 @@ class ParquetFile : public TableFile {
       const std::string_view column = json_member(described, name);
       schema_.crs = crs_of_projjson(json_member(column, "crs"));
       const std::string encoding = json_text(column, "encoding");
-      if (encoding == "point") return;  // Its members x and y are ordinary columns.
+      const std::string edges = json_text(column, "edges");
+      schema_.spherical_edges = !edges.empty() && edges != "planar";
+      if (encoding == "point") return find_point_members(name);
       const auto place = std::ranges::find(schema_.columns, name);
       if (place != schema_.columns.end()) {
         schema_.geometry_column = place - schema_.columns.begin();
@@ -157,15 +214,48 @@ class ParquetFile : public TableFile {
     }
   }
 
-  /// Parquet's own GEOMETRY type needs no metadata.
+  void find_point_members(const std::string& name) {
+    const auto place_of = [&](const char* member) {
+      const auto place = std::ranges::find(schema_.columns, name + member);
+      if (place == schema_.columns.end())
+        throw Error("there is no column " + excerpt(name + member));
+      return static_cast<std::size_t>(place - schema_.columns.begin());
+    };
+    point_members_ = {place_of(".x"), place_of(".y")};
+    point_name_ = name;
+  }
+
+  /// A GeoArrow point's x and y are read fastest as the ordinary columns that they are. Where other
+  /// columns would be taken in their place, they are also offered as the file's geometry.
+  void join_point_members(const InputOptions& options) {
+    if (!point_members_) return;
+    if (options.geometry.empty()) {
+      const auto chosen = find_coordinate_columns(schema_, options);
+      const bool is_chosen =
+          chosen && chosen->lon == point_members_->lon && chosen->lat == point_members_->lat;
+      if (is_chosen && (!options.lon.empty() || !find_geometry_column(schema_, options))) return;
+    }
+    schema_.geometry_column = schema_.columns.size();
+    schema_.columns.push_back(point_name_);
+    for (auto& row : schema_.sample) {
+      const std::string& x = row[point_members_->lon];
+      const std::string& y = row[point_members_->lat];
+      row.push_back(states_nothing(x) ? "" : fmt::format("POINT ({} {})", x, y));
+    }
+  }
+
+  /// Parquet's own GEOMETRY and GEOGRAPHY types need no metadata.
   void find_geometry_by_type([[maybe_unused]] const InputOptions& options) {
 #if PARQUET_VERSION_MAJOR >= 21
     for (std::size_t column = 0; column < leaves_.size(); ++column) {
       const parquet::LogicalType& type =
           *metadata_->schema()->Column(leaves_[column])->logical_type();
-      if (!type.is_geometry()) continue;
+      if (!type.is_geometry() && !type.is_geography()) continue;
       if (schema_.geometry_column && schema_.columns[column] != options.geometry) continue;
-      std::string crs = static_cast<const parquet::GeometryLogicalType&>(type).crs();
+      schema_.spherical_edges = type.is_geography();
+      std::string crs = type.is_geography()
+                            ? static_cast<const parquet::GeographyLogicalType&>(type).crs()
+                            : static_cast<const parquet::GeometryLogicalType&>(type).crs();
       if (crs.starts_with("projjson:")) crs = metadata_value(crs.substr(9));
       if (crs.starts_with("srid:")) crs = crs == "srid:0" ? "null" : "EPSG:" + crs.substr(5);
       const bool is_json = crs.empty() || crs.starts_with('{') || crs == "null";
@@ -185,8 +275,7 @@ class ParquetFile : public TableFile {
       std::vector<std::vector<std::string>> rows(count);
       for (std::size_t column = 0; column < leaves_.size(); ++column) {
         ColumnValues values;
-        const auto reader = ParquetColumn::open(file_->RowGroup(group)->Column(leaves_[column]),
-                                                ColumnRequest::Wish::text, zone_);
+        const auto reader = open_column(*file_->RowGroup(group), column, ColumnRequest::Wish::text);
         reader->read(rows.size(), values);
         for (std::size_t row = 0; row < rows.size(); ++row) {
           rows[row].push_back(for_sample(values.text[row], column));
@@ -207,10 +296,12 @@ class ParquetFile : public TableFile {
   }
 
   TableSchema schema_;
-  TimeZone zone_;
+  InputOptions options_;
   std::unique_ptr<parquet::ParquetFileReader> file_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
-  std::vector<int> leaves_;  ///< Per column of the schema.
+  std::vector<int> leaves_;  ///< Per column of the schema, but for a last one of points.
+  std::optional<CoordinateColumns> point_members_;
+  std::string point_name_;
 };
 
 }  // namespace

@@ -156,8 +156,8 @@ class ParquetFormat : public BinaryFormat {
         std::clamp<std::uint64_t>(job.working_bytes() / 4, 256 << 10, 32 << 20);
     return std::make_unique<OrderedOutput>(
         job, layout().role, path, [this, group_bytes](OutputFile& file) {
-          return std::make_unique<ParquetWriter>(file, layout().columns, geo_metadata(),
-                                                 group_bytes);
+          return in_one_type(
+              std::make_unique<ParquetWriter>(file, layout().columns, geo_metadata(), group_bytes));
         });
   }
 

@@ -71,7 +71,7 @@ bool parse_triple(std::string_view rest, Triple& triple) {
   append_unescaped(triple[0], subject);
   append_unescaped(triple[1], predicate);
   append_unescaped(triple[2], object);
-  if (!is_utf8(triple[0]))
+  if (!is_utf8(triple[0]) || !is_utf8(triple[1]))
     throw Error("the text is not UTF-8", "name its encoding with --encoding");
   return true;
 }

@@ -30,8 +30,11 @@ struct Input {
   std::uint64_t global_bytes = 0;
   std::uint64_t global_points = 0;
   Box extent;
-  std::string crs;
-  bool has_ids = false;  ///< If not, rows go by their numbers.
+  std::string crs;       ///< Of the records; empty if the side states none.
+  std::string home_crs;  ///< See Systems.
+  bool in_degrees = false;
+  double widest_edge = 0;  ///< See FeatureTotals.
+  bool has_ids = false;    ///< If not, rows go by their numbers.
   std::vector<Sampled<SampledRow>> sample;
 
   double global_footprint() const { return footprint(global_bytes, global_rows); }
@@ -45,8 +48,14 @@ using KeptColumns = PerSide<std::vector<std::string>>;
 /// Collective.
 KeptColumns find_kept_columns(Job& job, const Settings& settings);
 
-/// Collective. Reads this rank's share of both sides, the target in the source's coordinate system.
+/// Collective. Reads this rank's share of both sides, in one coordinate system. In degrees a
+/// record's box is `box_across_seam`.
 Inputs read_inputs(Job& job, const Settings& settings, const KeptColumns& kept);
+
+/// Either side may be the one that is shifted, so the flag of one holds for both.
+inline bool allows_ballpark(const Settings& settings) {
+  return settings.source.allow_ballpark || settings.target.allow_ballpark;
+}
 
 inline Box joint_extent(const Inputs& inputs) {
   Box extent = inputs[source].extent;

@@ -45,7 +45,7 @@ void run(Job& job, const Settings& settings) {
   Share share(job, settings, placement, inputs);
 
   job.phase("local");
-  Verifier verifier(job, settings);
+  Verifier verifier(job, settings, inputs[source].in_degrees);
   Results results(job, settings, output);
   if (budget) {
     budget->verify_likeliest(share, verifier, results);

@@ -54,9 +54,11 @@ void Output::adapt_to(const Inputs& inputs) {
   // The formats with geometry also have types, and both depend on what has been read.
   geometry_side_ = side_with_geometry(settings_, inputs);
   for (const Side side : both_sides) integer_ids_[side] = !has_ids_[side];
-  if (geometry_side_) job_.fact("output_geometry", name_of(*geometry_side_));
-  table_.emplace(job_, settings_.output,
-                 layout(inputs[inputs[source].crs.empty() ? target : source].crs));
+  if (geometry_side_) {
+    job_.fact("output_geometry", name_of(*geometry_side_));
+    geometry_.emplace(settings_, inputs, *geometry_side_, kept_[*geometry_side_].size());
+  }
+  table_.emplace(job_, settings_.output, layout(geometry_ ? geometry_->crs() : ""));
 }
 
 TableLayout Output::layout(const std::string& crs) const {
@@ -128,7 +130,7 @@ void Output::end_row(const PerSide<const Record*>& records) {
       values_.push_back(text.empty() ? Value() : Value(text));
     }
   }
-  if (geometry_side_) values_.emplace_back(records[*geometry_side_]->geometry());
+  if (geometry_side_) values_.emplace_back(geometry_->of(*records[*geometry_side_]));
   table_->add(key_, values_);
   values_.clear();
 }

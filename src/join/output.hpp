@@ -10,6 +10,7 @@
 #include "join/inputs.hpp"
 #include "join/triples.hpp"
 #include "join/verifier.hpp"
+#include "join/written_geometry.hpp"
 
 namespace geoshard::join {
 
@@ -45,6 +46,7 @@ class Output {
   PerSide<bool> has_ids_{};
   PerSide<bool> integer_ids_{};
   std::optional<Side> geometry_side_;
+  std::optional<WrittenGeometry> geometry_;
 
   SortKey key_;
   std::vector<Value> values_;

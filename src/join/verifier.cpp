@@ -31,10 +31,11 @@ RelationSet relations_of(const Matrix& matrix) {
 
 }  // namespace
 
-Verifier::Verifier(Job& job, const Settings& settings)
+Verifier::Verifier(Job& job, const Settings& settings, bool in_degrees)
     : job_(job),
       settings_(settings),
       relater_(settings.verify == "geos" ? RelateEngine::geos : RelateEngine::kernel) {
+  if (in_degrees) seam_.emplace(relater_);
   for (const Relation relation : all_relations) {
     if (settings.wanted == set_of(relation)) only_relation_ = relation;
   }
@@ -74,6 +75,7 @@ void Verifier::verify(Batch& batch, std::span<const Pair> pairs, MatchVisitor on
       prepared_record = &batch.record(larger, pair);
       if (!prepared_) prepared_.emplace(prepared_record->geometry());
       prepared_->reset(prepared_record->geometry());
+      if (seam_) seam_->prepare(prepared_record->geometry());
     }
     Link link;
     try {
@@ -91,6 +93,7 @@ void Verifier::verify(Batch& batch, std::span<const Pair> pairs, MatchVisitor on
 }
 
 Link Verifier::decide(Side prepared_side, GeometryView smaller) {
+  if (seam_ && seam_->is_needed_for(smaller)) return link_of(prepared_side, seam_->relate(smaller));
   if (only_relation_) {
     const bool needs_matrix = !settings_.listed && settings_.triples == Triples::none;
     // Where the matrix is written anyway, a test beforehand must be able to save something.
@@ -101,7 +104,10 @@ Link Verifier::decide(Side prepared_side, GeometryView smaller) {
       if (!needs_matrix) return {Matrix(), settings_.wanted};
     }
   }
-  Matrix matrix = relater_.relate(*prepared_, smaller);
+  return link_of(prepared_side, relater_.relate(*prepared_, smaller));
+}
+
+inline Link Verifier::link_of(Side prepared_side, Matrix matrix) {
   if (!matrix.intersects()) return {};
   if (prepared_side == target) matrix = matrix.transposed();
   if (matrix != latest_.matrix) latest_ = {matrix, relations_of(matrix)};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "geometry/relate.hpp"
+#include "geometry/seam_relater.hpp"
 #include "join/share.hpp"
 
 namespace geoshard::join {
@@ -21,7 +22,7 @@ class Verifier {
  public:
   using MatchVisitor = FunctionRef<void(std::size_t position, const Link& link)>;
 
-  Verifier(Job& job, const Settings& settings);
+  Verifier(Job& job, const Settings& settings, bool in_degrees);
 
   /// How many candidates to collect for one call: enough to make preparing worth its cost.
   std::size_t capacity(const Batch& batch) const;
@@ -36,10 +37,12 @@ class Verifier {
  private:
   void group_by_larger(const Batch& batch, std::span<const Pair> pairs);
   Link decide(Side prepared_side, GeometryView smaller);
+  Link link_of(Side prepared_side, Matrix matrix);
 
   Job& job_;
   const Settings& settings_;
   Relater relater_;
+  std::optional<SeamRelater> seam_;  ///< Only in degrees.
   std::optional<Relation> only_relation_;
   std::optional<PreparedGeometry> prepared_;
   std::vector<std::uint32_t> order_;

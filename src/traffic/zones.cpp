@@ -8,7 +8,6 @@
 
 #include "core/hash.hpp"
 #include "core/text.hpp"
-#include "geometry/crs.hpp"
 #include "io/columns.hpp"
 
 namespace geoshard::traffic {
@@ -99,12 +98,18 @@ std::vector<Zones::Entry> Zones::read_lookup(Job& job, const TrafficOptions& opt
 
 std::vector<Zones::Entry> Zones::read_polygons(Job& job, const TrafficOptions& options,
                                                const TableSchema& schema) {
+  const std::string events_crs = options.events.crs.empty() ? wgs84 : options.events.crs;
+  const FeatureSource source = open_features(job, options.zones);
+  const std::string& own_crs = source.layout.crs;
   FeatureRequest request{.role = "zones",
-                         .crs = options.events.crs.empty() ? wgs84 : options.events.crs};
+                         .crs = own_crs.empty() ? events_crs : common_crs(events_crs, own_crs),
+                         .home_crs = events_crs};
   request.text_columns = {schema.columns[find_name_column(schema, options.zone_column)]};
   if (const auto ids = find_id_column(schema)) request.text_columns.push_back(schema.columns[*ids]);
-  layer_ = read_layer(job, options.zones, request);
-  in_degrees_ = is_geographic(request.crs);
+  layer_ = read_layer(job, options.zones, source, request);
+  to_layer_ = Reprojection::between(events_crs, request.crs, options.zones.allow_ballpark);
+  events_in_degrees_ = is_in_degrees(events_crs);
+  layer_in_degrees_ = is_in_degrees(request.crs);
 
   std::vector<Entry> entries;
   std::vector<GeometryView> shapes;
@@ -151,16 +156,33 @@ std::int64_t Zones::group_of_id(std::int64_t id) const {
   return found == group_by_id_.end() ? -1 : found->second;
 }
 
+Point Zones::in_layer(Point point) const {
+  Point image = point;
+  try {
+    to_layer_->apply({&image, 1});
+  } catch (const Error& error) {
+    throw BadEvent(error.what(),
+                   "install PROJ's grid for the area, or give --zones-allow-ballpark");
+  }
+  if (std::isinf(image.x)) {
+    throw BadEvent(fmt::format("the point {} {} cannot be reprojected", point.x, point.y),
+                   "check the events' coordinate system, --crs");
+  }
+  return image;
+}
+
 std::int64_t Zones::group_of_point(Point point) const {
   if (!index_) {
     throw BadEvent("the event has coordinates, but the zones have no polygons",
                    "give a polygon file as --zones");
   }
-  if (in_degrees_ && (std::abs(point.x) > 180 || std::abs(point.y) > 90)) {
+  if (events_in_degrees_ && (point.x < -180 || point.x > 360 || std::abs(point.y) > 90)) {
     throw BadEvent(fmt::format("{} {} is no longitude and latitude", point.x, point.y),
                    "name the events' coordinate system with --crs");
   }
-  const std::optional<std::size_t> row = index_->first_covering(point);
+  if (to_layer_) point = in_layer(point);
+  const std::optional<std::size_t> row =
+      layer_in_degrees_ ? first_covering_on_globe(*index_, point) : index_->first_covering(point);
   return row ? group_by_row_[*row] : -1;
 }
 
@@ -169,7 +191,7 @@ std::uint64_t Zones::fingerprint() const {
   for (const std::string& name : names_) put_sized(all, name);
   for (const auto& [id, group] : group_by_id_) put(all, std::array<std::int64_t, 2>{id, group});
   for (std::size_t row = 0; row < layer_.rows.size(); ++row) {
-    put(all, hash_bytes(layer_.rows[row].geometry().bytes()));
+    put(all, layer_.rows[row].vertex_hash);
     put(all, group_by_row_[row]);
   }
   return hash_bytes(all);

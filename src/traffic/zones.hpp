@@ -2,13 +2,15 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "geometry/crs.hpp"
 #include "geometry/zone_index.hpp"
 #include "geoshard/traffic.hpp"
-#include "io/features.hpp"
+#include "io/layer.hpp"
 #include "traffic/event.hpp"
 
 namespace geoshard::traffic {
@@ -47,6 +49,7 @@ class Zones {
                                    const TableSchema& schema);
   void number_groups(const std::vector<Entry>& entries);
   std::int64_t group_of_id(std::int64_t id) const;
+  Point in_layer(Point point) const;
   std::int64_t group_of_point(Point point) const;
 
   std::vector<std::string> names_;
@@ -56,7 +59,9 @@ class Zones {
   std::vector<std::int32_t> group_by_row_;
   Layer layer_;
   std::optional<ZoneIndex> index_;
-  bool in_degrees_ = false;
+  std::unique_ptr<Reprojection> to_layer_;
+  bool events_in_degrees_ = false;
+  bool layer_in_degrees_ = false;
 };
 
 }  // namespace geoshard::traffic

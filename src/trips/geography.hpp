@@ -13,7 +13,7 @@ namespace geoshard::trips {
 struct Geography {
   std::unique_ptr<Regions> grid;
   std::unique_ptr<Regions> zones;  ///< May be null.
-  std::string crs;                 ///< The area's, if that is in degrees; else WGS84.
+  std::string crs;                 ///< WGS84, but for Esri's layout that of an area in degrees.
 };
 
 /// Collective.

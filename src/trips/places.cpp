@@ -1,7 +1,9 @@
 #include "trips/places.hpp"
 
-#include <algorithm>
 #include <cmath>
+
+#include "geometry/antimeridian.hpp"
+#include "geometry/building.hpp"
 
 namespace geoshard::trips {
 namespace {
@@ -21,14 +23,6 @@ Point unpack_corner(std::uint64_t corner) {
     return static_cast<double>(static_cast<std::int64_t>(bits) - coordinate_offset) / 1e6;
   };
   return {degrees(corner % (1U << coordinate_bits)), degrees(corner >> coordinate_bits)};
-}
-
-/// Ends the open part, unless a cut has left it without length.
-bool end_line(GeometryBuilder& builder, std::span<const Point> line) {
-  if (std::ranges::adjacent_find(line, std::not_equal_to()) == line.end()) return false;
-  for (const Point point : line) builder.add(point);
-  builder.end_part(Part::Kind::line);
-  return true;
 }
 
 }  // namespace
@@ -81,29 +75,7 @@ std::int64_t to_millionths(double value) {
 }
 
 GeometryView line_through(std::span<const Point> points, GeometryBuilder& builder) {
-  std::size_t lines = 0;
-  std::vector<Point> line;
-  line.reserve(points.size());
-  for (const Point point : points) {
-    if (!line.empty() && std::abs(point.x - line.back().x) > 180) {
-      const Point from = line.back();
-      const double edge = std::copysign(180.0, from.x - point.x);
-      const double span = point.x + (2 * edge) - from.x;
-      const double lat = from.y + (span == 0 ? 0 : (point.y - from.y) * ((edge - from.x) / span));
-      line.push_back({edge, lat});
-      lines += end_line(builder, line) ? 1 : 0;
-      line.assign(1, {-edge, lat});
-    }
-    line.push_back(point);
-  }
-  lines += end_line(builder, line) ? 1 : 0;
-  if (lines > 0) {
-    return builder.finish(lines > 1 ? GeometryType::multi_line_string : GeometryType::line_string);
-  }
-  builder.add(points.front());
-  builder.add(points.front());
-  builder.end_part(Part::Kind::line);
-  return builder.finish(GeometryType::line_string);
+  return cut_at_antimeridian(line_of(points, builder), LongEdges::shortest, builder);
 }
 
 }  // namespace geoshard::trips

@@ -3,9 +3,14 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <functional>
 #include <unordered_map>
 #include <utility>
 
+#include "core/plain_id.hpp"
+#include "geometry/antimeridian.hpp"
+#include "geometry/building.hpp"
+#include "geometry/validity.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard::trips {
@@ -29,7 +34,7 @@ struct Outline {
   Point centroid;
 };
 
-Outline measure(std::span<const Point> ring) {
+Outline outline_of(std::span<const Point> ring) {
   const Point base = ring.front();
   double twice_area = 0;
   Point moment;
@@ -45,48 +50,60 @@ Outline measure(std::span<const Point> ring) {
           {base.x + (moment.x / (3 * twice_area)), base.y + (moment.y / (3 * twice_area))}};
 }
 
+GeometryView all_of(const std::vector<GeometryView>& members, GeometryBuilder& builder) {
+  if (members.size() == 1) return members.front();
+  for (const GeometryView member : members) add_parts(member, builder, std::identity());
+  return builder.finish(GeometryType::multi_polygon);
+}
+
 }  // namespace
 
 Zones::Zones(Layer layer, const std::string& path)
     : layer_(std::move(layer)), index_(polygons_of(layer_, path)) {
   std::unordered_map<std::string_view, std::size_t> numbers;
   for (const Layer::Row& row : layer_.rows) {
-    const std::string_view zone_name = row.texts.empty() ? row.id : row.texts.front();
+    const std::string_view zone_name =
+        row.texts.empty() ? std::string_view(row.id) : plain_id(row.texts.front());
     const auto [entry, is_new] = numbers.emplace(zone_name, zones_.size());
     if (is_new) zones_.push_back({.name = zone_name});
-    zones_[entry->second].add(row.geometry());
+    zones_[entry->second].members.push_back(row.geometry());
     zone_of_row_.push_back(entry->second);
   }
+  for (Zone& zone : zones_) zone.measure();
 }
 
-void Zones::Zone::add(GeometryView polygons) {
-  members.push_back(polygons);
-  box.expand(polygons.box());
+void Zones::Zone::measure() {
+  GeometryBuilder scratch;
+  GeometryView polygons = all_of(members, scratch);
+  box = box_on_globe(polygons);
+  const bool spans_antimeridian = box.max_x > 180;
+  if (spans_antimeridian) polygons = half_turned(polygons, scratch);
+  double largest_area = -1;
   for (std::size_t part = 0; part < polygons.parts().size(); ++part) {
     if (polygons.parts()[part].kind != Part::Kind::shell) continue;
-    const Outline outline = measure(polygons.points_of(part));
+    const Outline outline = outline_of(polygons.points_of(part));
     if (outline.area <= largest_area) continue;
     largest_area = outline.area;
     centre = outline.centroid;
   }
+  if (spans_antimeridian) centre.x = longitude_on_map(centre.x + 180);
 }
 
 std::optional<Place> Zones::find(Point point) const {
-  const std::optional<std::size_t> row = index_.first_covering(point);
+  const std::optional<std::size_t> row = first_covering_on_globe(index_, point);
   if (!row) return std::nullopt;
   return Place{zone_of_row_[*row]};
 }
 
-GeometryView Zones::shape(Place place, GeometryBuilder& builder) const {
-  const std::vector<GeometryView>& members = zones_[place.number].members;
-  if (members.size() == 1) return members.front();
-  for (const GeometryView member : members) {
-    for (std::size_t part = 0; part < member.parts().size(); ++part) {
-      for (const Point point : member.points_of(part)) builder.add(point);
-      builder.end_part(member.parts()[part].kind);
+GeometryView Zones::shape(Place place, GeometryBuilder& /*builder*/) const {
+  const Zone& zone = zones_[place.number];
+  if (!zone.whole) {
+    zone.whole = all_of(zone.members, zone.builder);
+    if (zone.members.size() > 1 && invalidity_of(*zone.whole)) {
+      zone.whole = repair(*zone.whole, zone.builder);
     }
   }
-  return builder.finish(GeometryType::multi_polygon);
+  return *zone.whole;
 }
 
 }  // namespace geoshard::trips

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "geometry/zone_index.hpp"
-#include "io/features.hpp"
+#include "io/layer.hpp"
 #include "trips/places.hpp"
 
 namespace geoshard::trips {
@@ -31,9 +32,11 @@ class Zones : public Regions {
     std::vector<GeometryView> members;
     Box box;
     Point centre;
-    double largest_area = -1;
 
-    void add(GeometryView polygons);
+    mutable GeometryBuilder builder;
+    mutable std::optional<GeometryView> whole;  ///< The union of the members, once it is asked for.
+
+    void measure();
   };
 
   Layer layer_;

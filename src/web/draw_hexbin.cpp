@@ -61,13 +61,27 @@ class LevelWriter {
  private:
   std::string named(const char* table) const { return fmt::format("{}_{}", table, level_); }
 
+  /// Without jumps in longitude, and closed along a pole that the cell holds.
+  void find_drawn_corners(Cell cell) {
+    grid_.find_corners(cell, corners_, 0.02);
+    const Point first = corners_.front();
+    double previous = first.x;
+    const auto beside_previous = [&](double lon) {
+      return previous = lon + (360 * std::round((previous - lon) / 360));
+    };
+    for (Point& corner : corners_) corner.x = beside_previous(corner.x);
+    if (const double end = beside_previous(first.x); end != first.x) {
+      const double pole = std::copysign(90, first.y);
+      corners_.insert(corners_.end(), {{end, first.y}, {end, pole}, {first.x, pole}});
+    }
+  }
+
   void add_cell(Cell cell) {
-    grid_.find_corners(cell, corners_);
+    find_drawn_corners(cell);
     std::array<std::int64_t, 2> origin{};
     std::vector<std::int64_t> steps;
     for (const Point& corner : corners_) {
-      const double lon = corner.x + (360 * std::round((corners_[0].x - corner.x) / 360));
-      const std::array<std::int64_t, 2> at{std::llround(lon / unit_),
+      const std::array<std::int64_t, 2> at{std::llround(corner.x / unit_),
                                            std::llround(std::clamp(corner.y, -89.0, 89.0) / unit_)};
       if (steps.empty()) origin = at;
       steps.insert(steps.end(), {at[0] - origin[0], at[1] - origin[1]});
