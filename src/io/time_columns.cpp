@@ -57,7 +57,10 @@ std::string_view without_midnight(std::string_view text) {
 
 bool is_clock(std::string_view text) {
   text = without_stand_in_date(text);
-  return text.find(':') <= 2 && TimeParser().parse("2000-01-01 " + std::string(text.substr(0, 5)));
+  if (text.find(':') > 2) return false;
+  // A zone's abbreviation may follow, which only that zone's parser would take.
+  while (!text.empty() && text.back() >= 'A' && text.back() <= 'Z') text.remove_suffix(1);
+  return TimeParser().parse("2000-01-01 " + std::string(text)).has_value();
 }
 
 /// Also 081005 and 08.10.05, which only a column's name tells from other numbers.

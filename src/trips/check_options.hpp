@@ -4,6 +4,11 @@
 
 namespace geoshard::trips {
 
+/// Esri's layout is cut as Esri's jobs cut it.
+inline bool keeps_spikes(const TripsOptions& options) {
+  return options.positions.keep_doubtful || options.positions.layout == "esri";
+}
+
 /// Of any duration that an option takes.
 constexpr double longest_s = 1e10;
 

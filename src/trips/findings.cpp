@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "trips/check_options.hpp"
+
 namespace geoshard::trips {
 namespace {
 
@@ -26,7 +28,7 @@ void report_fixes(Job& job, const TripsOptions& options, const CutTally& cut,
   const std::uint64_t dropped =
       count(job, "fixes_in_dropped_trips", tally.fixes_in_dropped_trips, drops_trips);
   job.count("lone_fixes", cut.lone_fixes);
-  if (!options.positions.keep_doubtful) job.count("spikes", cut.spikes);
+  if (!keeps_spikes(options)) job.count("spikes", cut.spikes);
   const std::uint64_t parked =
       count(job, "parked_fixes", cut.parked_fixes, options.roam_m.has_value());
   const std::uint64_t jumps =

@@ -23,7 +23,7 @@ CutRules rules_of(const TripsOptions& options) {
                  .max_speed_m_per_s = options.max_speed_m_per_s,
                  .min_reach_m = options.min_reach_m,
                  .paths = options.paths,
-                 .keeps_spikes = options.positions.keep_doubtful};
+                 .keeps_spikes = keeps_spikes(options)};
   if (options.split_days) rules.run.day_zone.emplace(options.positions.timezone);
   return rules;
 }

@@ -90,7 +90,7 @@ def test_geometry_outputs(geoshard, harbour):
     segments, matches, points = (json.loads(geoshard.bytes(f))["features"] for f in outputs[1::2])
     for feature, (row, fixes) in zip(segments, segments_with_points(harbour), strict=True):
         line = [[lon, lat] for _, lon, lat in fixes]
-        assert feature["geometry"]["coordinates"] == (line if len(line) > 1 else line[0])
+        assert feature["geometry"]["coordinates"] == (line if len(line) > 1 else line * 2)
         cluster = None if row["role"] == "O" else "/".join(row[c] for c in REPRESENTATIVE)
         said = [feature["properties"][name] for name in ("cluster", "role", "sim")]
         assert said == [cluster, row["role"], float(row["sim"])]

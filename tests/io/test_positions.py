@@ -240,7 +240,7 @@ def test_projected_coordinates_are_brought_to_degrees(geoshard):
 
 
 def test_parts_of_a_composite_id_stay_apart(geoshard):
-    rows = [f"{name},{t},1,1\n" for name in ("a|b,c", "a,b|c") for t in (0, 60)]
+    rows = [f"{name},{t},1,1.0{t}\n" for name in ("a|b,c", "a,b|c") for t in (0, 60)]
     trips(geoshard, "fleet,car,t,lon,lat\n" + "".join(rows), "--id", "fleet,car")
     assert [trip[0] for trip in trips_in(geoshard)] == ["a\\|b|c", "a|b\\|c"]
     trips(geoshard, "t,lon,lat\n0,1,1\n60,2,2\n", "--id", "@file")

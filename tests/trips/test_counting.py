@@ -192,7 +192,7 @@ def test_carpool_pairs(geoshard, centre, radius, window):
     fixes = fleet(7, vehicles=80, steps=70, centre=centre, spread=0.01)
     geoshard.write("in.csv", as_csv(fixes))
     flags = [] if radius == 500 else ["--carpool-radius", radius, "--carpool-window", window]
-    geoshard.job("trips", "in.csv", "--carpool", "pairs.csv", *flags, ranks=2)
+    geoshard.job("trips", "in.csv", "--gap=15min", "--carpool", "pairs.csv", *flags, ranks=2)
     pairs = [
         (a, b)
         for a, b in itertools.combinations(reference.trips(fixes), 2)

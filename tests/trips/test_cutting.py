@@ -28,7 +28,7 @@ HEADER = (
         ("--split-days --timezone Europe/Berlin", {"zone": ZoneInfo("Europe/Berlin")}),
         ("--roam 100m", {"roam": 100}),
         ("--roam 60m --stop 4min --split-days", {"roam": 60, "stop": 240, "zone": UTC}),
-        ("--max-speed 72km/h", {"speed": 20}),
+        ("--max-speed 72km/h --gap 15min", {"speed": 20}),
         ("--max-speed 2 --roam 100m", {"speed": 2, "roam": 100}),
     ],
 )

@@ -61,8 +61,8 @@ def long_feed(seed):
     return sorted(fixes, key=lambda fix: fix.time)
 
 
-def with_a_late_spike(fixes):
-    return [*fixes, fixes[len(fixes) // 3]._replace(lat=10.0)]
+def with_late_spikes(fixes):
+    return fixes + [fix._replace(lat=10.0) for fix in fixes[len(fixes) // 8 :: 9000]]
 
 
 @pytest.mark.parametrize(
@@ -70,11 +70,11 @@ def with_a_late_spike(fixes):
     [
         (list, True),
         (lambda fixes: list({fix[:2]: fix for fix in reversed(fixes)}.values()), True),
-        (with_a_late_spike, False),
+        (with_late_spikes, False),
         (lambda fixes: fixes[::2] + fixes[1::2], False),
         (lambda fixes: random.Random(1).sample(fixes, len(fixes)), False),
     ],
-    ids=["oldest first", "newest first", "one late", "interleaved", "shuffled"],
+    ids=["oldest first", "newest first", "a few late", "interleaved", "shuffled"],
 )
 def test_merged_fixes_give_the_trips_of_single_ones(geoshard, arrange, merges):
     fixes = arrange(long_feed(5))
@@ -108,7 +108,7 @@ def test_turning_the_earth_leaves_the_trips_the_same(geoshard, seed):
         geoshard.write("in.csv", as_csv(turned(fixes, degrees, least)))
         result = geoshard.job("trips", "in.csv", "-o", "t.csv", "--paths", *flags)
         rows = geoshard.rows("t.csv")
-        starts = [round((float(row["start_lon"]) - degrees) % 360, 5) for row in rows]
+        starts = [round((float(row["start_lon"]) - degrees) % 360, 6) for row in rows]
         names = ("id", "start_time", "end_time", "fixes", "start_lat", "length_m", "reach_m")
         return starts, [[row[name] for name in names] for row in rows], result.count("spikes")
 
