@@ -116,7 +116,11 @@ class TotalsTable : public stores::SqlStore {
 
 class MysqlTotalsTable : public TotalsTable {
  public:
-  using TotalsTable::TotalsTable;
+  MysqlTotalsTable(std::unique_ptr<stores::SqlDatabase> database, std::size_t longest_name)
+      : TotalsTable(std::move(database),
+                    {fmt::format("VARCHAR({}) COLLATE utf8mb4_bin", std::max<std::size_t>(longest_name, 31)),
+                     "ON DUPLICATE KEY UPDATE " + for_each_count("{0} = VALUES({0})"), 1000}),
+        longest_name_(longest_name) {}
 
   /// A table with 32-bit counts keeps its types, which readers may rely on, while they suffice.
   void update(FunctionRef<void()> change) override {
@@ -142,6 +146,14 @@ class MysqlTotalsTable : public TotalsTable {
       throw Error(name() + ": taxi_traffic has no unique key of date and borough",
                   "run ALTER TABLE taxi_traffic ADD UNIQUE (date, borough)");
     }
+    database().query(
+        "SELECT 1 FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = "
+        "'taxi_traffic' AND column_name = 'borough' AND data_type LIKE '%char' AND "
+        "character_maximum_length < " + std::to_string(longest_name_),
+        {}, [&](std::span<const Value>) {
+          throw Error(name() + ": a zone's name is too long for the column borough of taxi_traffic",
+                      fmt::format("widen it to {} characters", longest_name_));
+        });
   }
 
   void widen(const Error& overflow) {
@@ -153,6 +165,8 @@ class MysqlTotalsTable : public TotalsTable {
       throw Error(overflow.what(), "widen the counts with " + statement);
     }
   }
+
+  std::size_t longest_name_;  // In characters.
 };
 
 }  // namespace
@@ -191,12 +205,13 @@ std::unique_ptr<stores::Store> open_totals_table(const TrafficOptions& options,
                 "ON CONFLICT (date, borough) DO UPDATE SET " + for_each_count("{0} = excluded.{0}"),
                 1});
   }
-  std::size_t width = 31;
-  for (const std::string& name : group_names) width = std::max(width, name.size());
+  std::size_t longest_name = 0;
+  for (const std::string& name : group_names) {
+    const auto starts_character = [](unsigned char byte) { return (byte & 0xc0) != 0x80; };
+    longest_name = std::max<std::size_t>(longest_name, std::ranges::count_if(name, starts_character));
+  }
   auto table = std::make_unique<MysqlTotalsTable>(
-      stores::open_mysql(mysql_address(options.totals, options.servers), retry),
-      Dialect{fmt::format("VARCHAR({}) COLLATE utf8mb4_bin", width),
-              "ON DUPLICATE KEY UPDATE " + for_each_count("{0} = VALUES({0})"), 1000});
+      stores::open_mysql(mysql_address(options.totals, options.servers), retry), longest_name);
   table->update([] {});
   return table;
 }

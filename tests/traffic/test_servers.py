@@ -316,7 +316,7 @@ def test_names_stay_text_and_an_existing_table_is_used(geoshard, kafka, database
     assert table.rows() == model.totals()
     assert anomalies.anomalies() == model.anomalies(5)
 
-    narrow = Table(database)
+    narrow = Table(database, rights="SELECT, INSERT, UPDATE")
     database.query(
         f"USE {narrow.name}; CREATE TABLE taxi_traffic LIKE {table.name}.taxi_traffic;"
         "ALTER TABLE taxi_traffic MODIFY borough VARCHAR(31)"
