@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "core/interrupt.hpp"
 #include "geoshard/error.hpp"
@@ -31,6 +32,8 @@ void Outage::back_off(const std::string& cause) {
   const auto until = now + std::clamp<Clock::duration>(now - *since_, 100ms, 5s);
   while (Clock::now() < until) {
     if (GracefulStop::requested()) {
+      // The cause may have passed during the pause.
+      if (!std::exchange(has_had_last_try_, true)) return;
       throw Error("stopped with results still to deliver: " + cause,
                   "a run that resumes from --checkpoint delivers them");
     }

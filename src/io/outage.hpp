@@ -22,14 +22,19 @@ class Outage {
   /// Notes a failed try. Warns about the first, and throws once the time is up.
   void note(const std::string& cause);
 
-  /// Notes a failed try and waits, longer each time. Also throws if the job is told to stop.
+  /// Notes a failed try and waits, longer each time. If the job is told to stop, it allows one more
+  /// try and then throws.
   void back_off(const std::string& cause);
 
-  void end() { since_.reset(); }
+  void end() {
+    since_.reset();
+    has_had_last_try_ = false;
+  }
 
  private:
   RetryPolicy policy_;
   std::optional<std::chrono::steady_clock::time_point> since_;
+  bool has_had_last_try_ = false;
 };
 
 }  // namespace geoshard

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "core/terminal.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/output_file.hpp"
@@ -34,6 +35,7 @@ DurableFile::DurableFile(std::string path, std::uint64_t kept_bytes)
   struct stat status{};
   check(stream_ && fstat(fileno(stream_.get()), &status) == 0);
   is_regular_ = path_ != "-" && S_ISREG(status.st_mode);
+  is_terminal_ = reaches_a_screen(fileno(stream_.get()));
   if (!is_regular_) return;
   if (static_cast<std::uint64_t>(status.st_size) < kept_bytes) {
     throw Error(path_ + " is shorter than the checkpoint remembers",
@@ -45,6 +47,8 @@ DurableFile::DurableFile(std::string path, std::uint64_t kept_bytes)
 }
 
 void DurableFile::write(Bytes bytes) {
+  const std::string shown = is_terminal_ ? printable(bytes, "\n\t") : std::string();
+  if (is_terminal_) bytes = shown;
   check(std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) == bytes.size());
   check(std::fflush(stream_.get()) == 0);
   size_ += bytes.size();

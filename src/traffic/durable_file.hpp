@@ -31,6 +31,7 @@ class DurableFile {
   std::string path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_;
   bool is_regular_ = false;
+  bool is_terminal_ = false;
   std::uint64_t size_;
   std::uint64_t synced_size_;
 };

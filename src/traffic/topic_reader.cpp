@@ -82,6 +82,7 @@ std::size_t TopicReader::poll(Partition& partition) {
         if (offset < end_offset) take(partition, offset, message);
       });
   next_offset = std::min(next_offset, end_offset);
+  partition.was_polled = true;
   partition.had_messages |= count > 0;
   return count;
 }
@@ -138,7 +139,8 @@ void TopicReader::describe_partitions() {
   for (std::size_t i = 0; ends && i < silent.size(); ++i) {
     PartitionReport& report = harvest_.partitions[silent[i] / job_.comm().size()];
     report.is_quiet = (*ends)[i] <= report.bookmark.next_offset;
-    if (report.is_quiet || !harvest_.trouble.empty()) continue;
+    const bool was_polled = partitions_[silent[i] / job_.comm().size()].was_polled;
+    if (report.is_quiet || !was_polled || !harvest_.trouble.empty()) continue;
     harvest_.trouble = consumer_.obstacle(silent[i], report.bookmark.next_offset);
   }
 }

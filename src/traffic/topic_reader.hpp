@@ -25,6 +25,7 @@ class TopicReader {
   struct Partition {
     int number = 0;
     Assignment assignment;
+    bool was_polled = false;
     bool had_messages = false;
 
     bool is_to_read() const { return !assignment.is_held && !assignment.is_finished(); }

@@ -118,7 +118,8 @@ class MysqlTotalsTable : public TotalsTable {
  public:
   MysqlTotalsTable(std::unique_ptr<stores::SqlDatabase> database, std::size_t longest_name)
       : TotalsTable(std::move(database),
-                    {fmt::format("VARCHAR({}) COLLATE utf8mb4_bin", std::max<std::size_t>(longest_name, 31)),
+                    {fmt::format("VARCHAR({}) COLLATE utf8mb4_bin",
+                                 std::max<std::size_t>(longest_name, 31)),
                      "ON DUPLICATE KEY UPDATE " + for_each_count("{0} = VALUES({0})"), 1000}),
         longest_name_(longest_name) {}
 
@@ -149,7 +150,8 @@ class MysqlTotalsTable : public TotalsTable {
     database().query(
         "SELECT 1 FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name = "
         "'taxi_traffic' AND column_name = 'borough' AND data_type LIKE '%char' AND "
-        "character_maximum_length < " + std::to_string(longest_name_),
+        "character_maximum_length < " +
+            std::to_string(longest_name_),
         {}, [&](std::span<const Value>) {
           throw Error(name() + ": a zone's name is too long for the column borough of taxi_traffic",
                       fmt::format("widen it to {} characters", longest_name_));
@@ -208,7 +210,8 @@ std::unique_ptr<stores::Store> open_totals_table(const TrafficOptions& options,
   std::size_t longest_name = 0;
   for (const std::string& name : group_names) {
     const auto starts_character = [](unsigned char byte) { return (byte & 0xc0) != 0x80; };
-    longest_name = std::max<std::size_t>(longest_name, std::ranges::count_if(name, starts_character));
+    longest_name =
+        std::max<std::size_t>(longest_name, std::ranges::count_if(name, starts_character));
   }
   auto table = std::make_unique<MysqlTotalsTable>(
       stores::open_mysql(mysql_address(options.totals, options.servers), retry), longest_name);

@@ -62,7 +62,10 @@ void draw_zones(const Run& run, Drawing& drawing) {
   Drawing::Table& table = drawing.table("zones", {"name"});
   Shapes shapes;
   std::int64_t polygons = 0;
-  const FeatureRequest request{"zones", wgs84, {report.facts.at("zone_column")}};
+  const FeatureRequest request{.role = "zones",
+                               .crs = wgs84,
+                               .text_columns = {report.facts.at("zone_column")},
+                               .unknown_is_degrees = true};
   read_features(run.job(), zones, request, [&](const Feature& zone) {
     if (++polygons > most_polygons) return;
     shapes.add(table.size(), zone.geometry);

@@ -142,6 +142,22 @@ def test_a_true_leap_closes_days_and_lateness_shows_at_once(geoshard, kafka, bac
     job.wait_for(lambda: "2018-01-01 come too late" in job.said(), "a warning")
 
 
+def test_a_stream_outlasts_a_reader_of_sqlite(geoshard, kafka, background):
+    events = hourly("2018-11-01", 4)
+    topic = Topic(kafka, [events[:2]])
+    geoshard.job(*stream(topic, "--until-end"))
+    topic.add([events[2:3]])
+    job = background(*stream(topic, "--interval", "0.05"))
+    job.wait_for(lambda: stored(geoshard) == totals(events[:3]), "an early result")
+    with closing(sqlite3.connect(geoshard.folder / "totals.sqlite")) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM taxi_traffic").fetchone()
+        topic.add([events[3:]])
+        job.wait_for(lambda: "locked" in job.said(), "a warning")
+    job.stop()
+    assert stored(geoshard) == totals(events)
+
+
 @pytest.mark.parametrize("commit", [False, True])
 def test_messages_behind_an_open_transaction_are_waited_for(geoshard, kafka, background, commit):
     events = hourly("2018-11-01", 20)
