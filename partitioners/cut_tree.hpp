@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/function_ref.hpp"
 #include "geoshard/partitioner.hpp"
 
 namespace geoshard {
@@ -42,7 +43,7 @@ class CutTree : public Partition {
   std::array<Region, 4> quarter(const Region& region);
 
   /// Makes up to `cells` cells of like weight, trying first the axis that `choose` picks.
-  using AxisChoice = Axis (*)(const Box& box, int depth);
+  using AxisChoice = FunctionRef<Axis(const Box& box, int depth)>;
   void bisect(const Region& region, std::uint32_t cells, AxisChoice choose, int depth = 0);
 
   // Every leaf must end in one of these two.

@@ -27,6 +27,11 @@ PartitionMethod str_partition;
 /// Cuts at the weighted median, across the longer side.
 PartitionMethod bsp_partition;
 
+/// The same with the sides measured in these units.
+std::unique_ptr<Partition> scaled_bsp_partition(std::span<SamplePoint> sample, const Box& extent,
+                                                std::uint32_t target_cells, double unit_width,
+                                                double unit_height);
+
 /// Stretches of equal weight along a Hilbert curve.
 PartitionMethod hilbert_partition;
 

@@ -26,7 +26,7 @@ constexpr NamedMethod methods[] = {
 
 class MethodPartitioner : public Partitioner {
  public:
-  explicit MethodPartitioner(PartitionMethod* method) : method_(method) {}
+  explicit MethodPartitioner(std::function<PartitionMethod> method) : method_(std::move(method)) {}
 
   std::unique_ptr<Partition> partition(std::span<const SamplePoint> sample, const Box& extent,
                                        std::uint32_t target_cells) const override {
@@ -35,7 +35,7 @@ class MethodPartitioner : public Partitioner {
   }
 
  private:
-  PartitionMethod* method_;
+  std::function<PartitionMethod> method_;
 };
 
 }  // namespace
@@ -53,6 +53,13 @@ std::unique_ptr<Partitioner> make_partitioner(std::string_view name) {
     known.append(known.empty() ? "" : ", ").append(entry.name);
   }
   throw UsageError("there is no partitioner '" + std::string(name) + "'", "take one of " + known);
+}
+
+std::unique_ptr<Partitioner> make_bsp_partitioner(double width, double height) {
+  return std::make_unique<MethodPartitioner>(
+      [=](std::span<SamplePoint> sample, const Box& extent, std::uint32_t cells) {
+        return scaled_bsp_partition(sample, extent, cells, width, height);
+      });
 }
 
 std::vector<int> assign_to_ranks(std::span<const double> cell_costs, int ranks) {

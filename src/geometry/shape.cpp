@@ -9,16 +9,32 @@
 namespace geoshard {
 namespace {
 
-/// A simple ring is convex at its first point in the order of `precedes`, and turns there as it
-/// does on the whole.
-int turn_of(std::span<const Point> closed_ring) {
-  const std::span<const Point> ring = closed_ring.first(closed_ring.size() - 1);
-  if (!has_length(ring)) return 0;
+/// The position of the first point in the order of `precedes`.
+std::size_t first_corner(std::span<const Point> ring) {
   std::size_t corner = 0;
   Point least = ring[0];
   for (std::size_t i = 1; i < ring.size(); ++i) {
     if (ring[i].x <= least.x && precedes(ring[i], least)) least = ring[corner = i];
   }
+  return corner;
+}
+
+/// The same of the only ring in a tree, without a look at most of its points.
+std::size_t first_corner(std::span<const Point> ring, const SegmentTree& tree) {
+  Box left_side = tree.boxes().box(tree.boxes().root());
+  left_side.max_x = left_side.min_x;
+  std::size_t corner = 0;
+  tree.search_ids(left_side, [&](SegmentId segment) {
+    if (precedes(ring[segment.index], ring[corner])) corner = segment.index;
+    return false;
+  });
+  return corner;
+}
+
+/// A simple ring is convex at its first corner, and turns there as it does on the whole.
+int turn_at(std::span<const Point> ring, std::size_t corner) {
+  if (!has_length(ring)) return 0;
+  const Point least = ring[corner];
   const auto neighbour = [&](std::size_t step) {
     std::size_t i = corner;
     while (ring[i] == least) i = (i + step) % ring.size();
@@ -94,7 +110,12 @@ void Shape::find_lone_points() {
 
 std::optional<bool> Shape::has_area_on_left(std::uint32_t ring) {
   if (turns_.empty()) turns_.resize(view_.parts().size());
-  if (turns_[ring] == 0) turns_[ring] = static_cast<std::int8_t>(turn_of(view_.points_of(ring)));
+  if (turns_[ring] == 0) {
+    const std::span<const Point> closed = view_.points_of(ring);
+    const std::span<const Point> points = closed.first(closed.size() - 1);
+    turns_[ring] = static_cast<std::int8_t>(turn_at(
+        points, turns_.size() == 1 ? first_corner(points, segments()) : first_corner(points)));
+  }
   if (turns_[ring] == 0) return std::nullopt;
   return (turns_[ring] > 0) == (view_.parts()[ring].kind == Part::Kind::shell);
 }

@@ -103,8 +103,9 @@ void Share::keep(Side side, const Record& record, std::uint64_t row,
   }
 }
 
-double Share::footprint_of(Side side, std::uint32_t group) const {
-  return footprint(groups_[side]->bytes_in(group), rows_in_group_[side][group]);
+Load Share::load_of(Side side, std::uint32_t group) const {
+  const auto rows = static_cast<double>(rows_in_group_[side][group]);
+  return {rows, footprint(groups_[side]->bytes_in(group), rows)};
 }
 
 void Share::for_each_batch(Pass pass, FunctionRef<void(Batch&)> visit) {
@@ -114,8 +115,9 @@ void Share::for_each_batch(Pass pass, FunctionRef<void(Batch&)> visit) {
   batch.place.rank = job_.comm().rank();
   for (std::uint32_t group = 0; group < groups_[source]->count(); ++group) {
     batch.place.group = group;
-    const Side outer = footprint_of(source, group) < footprint_of(target, group) ? source : target;
-    const double outer_bytes = std::min(footprint_of(outer, group), most_bytes / 2);
+    const PerSide<Load> loads = {load_of(source, group), load_of(target, group)};
+    const Side outer = outer_side(loads, most_bytes);
+    const double outer_bytes = std::min(loads[outer].bytes, most_bytes / 2);
     for_each_block(outer, batch, outer_bytes, pass, [&] {
       const Pass inner_pass = batch.blocks[outer].is_last ? pass : Pass::not_last;
       for_each_block(other(outer), batch, most_bytes - outer_bytes, inner_pass, [&] {

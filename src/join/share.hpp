@@ -61,7 +61,7 @@ class Share {
   void keep(Side side, const Record& record, std::uint64_t row, std::span<const Place> places);
   void for_each_block(Side side, Batch& batch, double most_bytes, Pass pass,
                       FunctionRef<void()> visit);
-  double footprint_of(Side side, std::uint32_t group) const;
+  Load load_of(Side side, std::uint32_t group) const;
 
   Job& job_;
   const Settings& settings_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "geoshard/error.hpp"
 #include "join/invalid_rows.hpp"
@@ -34,8 +35,8 @@ RelationSet relations_of(const Matrix& matrix) {
 Verifier::Verifier(Job& job, const Settings& settings, bool in_degrees)
     : job_(job),
       settings_(settings),
+      in_degrees_(in_degrees),
       relater_(settings.verify == "geos" ? RelateEngine::geos : RelateEngine::kernel) {
-  if (in_degrees) seam_.emplace(relater_);
   for (const Relation relation : all_relations) {
     if (settings.wanted == set_of(relation)) only_relation_ = relation;
   }
@@ -60,6 +61,17 @@ void Verifier::group_by_larger(const Batch& batch, std::span<const Pair> pairs) 
   for (std::uint32_t i = 0; i < pairs.size(); ++i) order_[next[group_of(pairs[i])]++] = i;
 }
 
+void Verifier::prepare(Side side, const Record& record) {
+  const bool is_giant = record.size() >= batch_bytes(job_) / 2;
+  std::optional<Prepared>& slot = is_giant ? giant_ : ordinary_;
+  if (!slot) slot.emplace(Prepared{PreparedGeometry(record.geometry()), SeamRelater(relater_)});
+  prepared_ = &*slot;
+  const Identity identity = {&record, record.row, side};
+  if (is_giant && std::exchange(giant_identity_, identity) == identity) return;
+  slot->on_plane.reset(record.geometry());
+  if (in_degrees_) slot->on_globe.prepare(record.geometry());
+}
+
 void Verifier::verify(Batch& batch, std::span<const Pair> pairs, MatchVisitor on_match) {
   group_by_larger(batch, pairs);
   const Record* prepared_record = nullptr;
@@ -73,9 +85,7 @@ void Verifier::verify(Batch& batch, std::span<const Pair> pairs, MatchVisitor on
     const Side larger = larger_of(batch, pair);
     if (&batch.record(larger, pair) != prepared_record) {
       prepared_record = &batch.record(larger, pair);
-      if (!prepared_) prepared_.emplace(prepared_record->geometry());
-      prepared_->reset(prepared_record->geometry());
-      if (seam_) seam_->prepare(prepared_record->geometry());
+      prepare(larger, *prepared_record);
     }
     Link link;
     try {
@@ -88,23 +98,26 @@ void Verifier::verify(Batch& batch, std::span<const Pair> pairs, MatchVisitor on
     for (const Side side : both_sides) ++batch.row(side, pair).matches;
     on_match(order_[i], link);
   }
-  prepared_.reset();
+  prepared_ = nullptr;
+  ordinary_.reset();
   verified_ += pairs.size();
 }
 
 Link Verifier::decide(Side prepared_side, GeometryView smaller) {
-  if (seam_ && seam_->is_needed_for(smaller)) return link_of(prepared_side, seam_->relate(smaller));
+  if (in_degrees_ && prepared_->on_globe.is_needed_for(smaller)) {
+    return link_of(prepared_side, prepared_->on_globe.relate(smaller));
+  }
   if (only_relation_) {
     const bool needs_matrix = !settings_.listed && settings_.triples == Triples::none;
     // Where the matrix is written anyway, a test beforehand must be able to save something.
     const bool test_pays = only_relation_ != Relation::intersects && smaller.points().size() > 1;
     if (!needs_matrix || test_pays) {
       const Relation asked = prepared_side == source ? *only_relation_ : converse(*only_relation_);
-      if (!relater_.holds(asked, *prepared_, smaller)) return {};
+      if (!relater_.holds(asked, prepared_->on_plane, smaller)) return {};
       if (!needs_matrix) return {Matrix(), settings_.wanted};
     }
   }
-  return link_of(prepared_side, relater_.relate(*prepared_, smaller));
+  return link_of(prepared_side, relater_.relate(prepared_->on_plane, smaller));
 }
 
 inline Link Verifier::link_of(Side prepared_side, Matrix matrix) {
@@ -115,6 +128,7 @@ inline Link Verifier::link_of(Side prepared_side, Matrix matrix) {
 }
 
 void Verifier::finish() {
+  giant_.reset();
   job_.count("verified_pairs", verified_);
   job_.count_technical("geos_pairs", relater_.counts().geos_pairs);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "geometry/relate.hpp"
@@ -35,16 +36,28 @@ class Verifier {
   void finish();
 
  private:
+  struct Prepared {
+    PreparedGeometry on_plane;
+    SeamRelater on_globe;
+  };
+
+  /// Indexes are good as long as the same row lies at the same address.
+  using Identity = std::tuple<const Record*, std::uint64_t, Side>;
+
+  void prepare(Side side, const Record& record);
   void group_by_larger(const Batch& batch, std::span<const Pair> pairs);
   Link decide(Side prepared_side, GeometryView smaller);
   Link link_of(Side prepared_side, Matrix matrix);
 
   Job& job_;
   const Settings& settings_;
+  bool in_degrees_;
   Relater relater_;
-  std::optional<SeamRelater> seam_;  ///< Only in degrees.
   std::optional<Relation> only_relation_;
-  std::optional<PreparedGeometry> prepared_;
+  std::optional<Prepared> ordinary_;
+  std::optional<Prepared> giant_;  ///< Fills a block, and stays while the other side's pass by.
+  Identity giant_identity_;
+  Prepared* prepared_ = nullptr;  ///< One of those two.
   std::vector<std::uint32_t> order_;
   Link latest_;
   std::uint64_t verified_ = 0;

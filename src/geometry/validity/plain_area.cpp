@@ -13,7 +13,7 @@ namespace {
 
 using Lanes = float __attribute__((vector_size(16)));
 using Bits = std::int32_t __attribute__((vector_size(16)));
-using FourDoubles = double __attribute__((vector_size(32)));
+using TwoLanes = float __attribute__((vector_size(8)));
 
 /// Up to here comparing all segments is faster than making boxes.
 constexpr std::size_t few_segments = 6;
@@ -40,7 +40,7 @@ Lanes across(Lanes a, Lanes b, Lanes c, Lanes d, const Choose& choose) {
 }
 
 /// Bit 4 i + j is set if box i of the first group meets box j of the second.
-unsigned meeting_boxes(const auto& a, const auto& b) {
+[[gnu::always_inline]] inline unsigned meeting_boxes(const auto& a, const auto& b) {
   Bits hits{};
 #pragma GCC unroll 4
   for (int i = 0; i < 4; ++i) {
@@ -121,23 +121,27 @@ void PlainAreaProof::add_ring(std::span<const Point> points, std::uint32_t shell
   Ring& ring = rings_.emplace_back(
       Ring{points.data(), segments, shell, static_cast<std::uint32_t>(levels_.size()), 0});
 
-  const FourDoubles origin = {origin_.x, origin_.y, origin_.x, origin_.y};
-  const auto rounded = [&](std::uint32_t first) {
-    const Point a = points[std::min(first, segments)];
-    const Point b = points[std::min(first + 1, segments)];
-    return __builtin_convertvector(FourDoubles{a.x, a.y, b.x, b.y} - origin, Lanes);
+  const auto rounded = [first = points.data(), origin = std::bit_cast<PackedXy>(origin_),
+                        segments](std::uint32_t i) {
+    const auto point = load<PackedXy>(reinterpret_cast<const char*>(first + std::min(i, segments)));
+    return __builtin_convertvector(point - origin, TwoLanes);
+  };
+  const auto two_from = [&](std::uint32_t i) -> Lanes {
+    return __builtin_shufflevector(rounded(i), rounded(i + 1), 0, 1, 2, 3);
   };
   Group* level = &groups_[used_groups_];
-  Lanes next = rounded(0);
+  Lanes next = two_from(0);
   for (std::uint32_t i = 0; i < count; ++i) {
-    const Lanes middle = rounded(4 * i + 2);
-    const Lanes from_x = __builtin_shufflevector(next, middle, 0, 2, 4, 6);
-    const Lanes from_y = __builtin_shufflevector(next, middle, 1, 3, 5, 7);
-    next = rounded(4 * i + 4);
-    const Lanes to_x = __builtin_shufflevector(from_x, next, 1, 2, 3, 4);
-    const Lanes to_y = __builtin_shufflevector(from_y, next, 1, 2, 3, 5);
-    level[i] = {least(from_x, to_x), least(from_y, to_y), greatest(from_x, to_x),
-                greatest(from_y, to_y)};
+    const Lanes first = next;
+    const Lanes middle = two_from(4 * i + 2);
+    next = two_from(4 * i + 4);
+    const Lanes second = __builtin_shufflevector(first, middle, 2, 3, 4, 5);
+    const Lanes last = __builtin_shufflevector(middle, next, 2, 3, 4, 5);
+    const auto xs = [](Lanes a, Lanes b) { return __builtin_shufflevector(a, b, 0, 2, 4, 6); };
+    const auto ys = [](Lanes a, Lanes b) { return __builtin_shufflevector(a, b, 1, 3, 5, 7); };
+    const Lanes low[] = {least(first, second), least(middle, last)};
+    const Lanes high[] = {greatest(first, second), greatest(middle, last)};
+    level[i] = {xs(low[0], low[1]), ys(low[0], low[1]), xs(high[0], high[1]), ys(high[0], high[1])};
   }
   const Bits unused = Bits{0, 1, 2, 3} >= static_cast<int>(segments - 4 * (count - 1));
   Group& last = level[count - 1];
