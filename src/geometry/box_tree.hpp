@@ -100,11 +100,12 @@ class BoxTree {
     return !empty() && boxes_meet(box(root()), window) && search_below(root(), window, visit);
   }
 
-  /// Calls `visit(leaf, other_leaf)` for the leaves of the two trees that meet.
-  template <class Visit>
-  bool search_pairs(const BoxTree& other, const Visit& visit) const {
+  /// Calls `visit(leaf, other_leaf)` for the leaves of the two trees that meet, but for those under
+  /// two nodes above the leaves for which `skips(node, other_node)`.
+  template <class Visit, class Skips>
+  bool search_pairs(const BoxTree& other, const Visit& visit, const Skips& skips) const {
     return !empty() && !other.empty() && boxes_meet(box(root()), other.box(other.root())) &&
-           pairs_below(root(), other, other.root(), visit);
+           pairs_below(root(), other, other.root(), visit, skips);
   }
 
   std::size_t memory_bytes() const { return boxes_.capacity() * sizeof(Box); }
@@ -135,15 +136,18 @@ class BoxTree {
                            [&](Node child) { return search_below(child, window, visit); });
   }
 
-  template <class Visit>
-  bool pairs_below(Node mine, const BoxTree& other, Node theirs, const Visit& visit) const {
+  template <class Visit, class Skips>
+  bool pairs_below(Node mine, const BoxTree& other, Node theirs, const Visit& visit,
+                   const Skips& skips) const {
     if (mine.level < theirs.level) {
-      return other.search_children(
-          theirs, box(mine), [&](Node child) { return pairs_below(mine, other, child, visit); });
+      return other.search_children(theirs, box(mine), [&](Node child) {
+        return pairs_below(mine, other, child, visit, skips);
+      });
     }
     if (mine.level == 0) return visit(mine.index, theirs.index);
-    return search_children(mine, other.box(theirs),
-                           [&](Node child) { return pairs_below(child, other, theirs, visit); });
+    return !skips(mine, theirs) && search_children(mine, other.box(theirs), [&](Node child) {
+      return pairs_below(child, other, theirs, visit, skips);
+    });
   }
 
   std::vector<Box> boxes_;  ///< Level after level, the leaves first.

@@ -62,7 +62,7 @@ void search_collinear(Shape& a, Shape& b, FunctionRef<bool(SegmentId, SegmentId)
     const auto visit_leaves = [&](std::uint32_t leaf_a, std::uint32_t leaf_b) {
       return visit(of_a.id_of(leaf_a), of_b.id_of(leaf_b));
     };
-    if (of_a.tree().search_pairs(of_b.tree(), visit_leaves)) return;
+    if (of_a.tree().search_pairs(of_b.tree(), visit_leaves, [](auto, auto) { return false; })) return;
   }
 }
 

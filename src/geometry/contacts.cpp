@@ -72,6 +72,15 @@ bool ContactFinder::Side::is_shared(const Chain& chain) const {
   return unmarked << (64 - 8 * (chain.end - chain.begin)) == 0;
 }
 
+bool ContactFinder::Side::is_in_latest_run(BoxTree::Node node) const {
+  if (marked_.empty()) return false;
+  const BoxTree::Range leaves = tree->boxes().leaves(node);
+  const Chain& first = tree->chain(leaves.begin);
+  const Chain& last = tree->chain(leaves.end - 1);
+  return first.part == last.part && marked_.back().begin <= first.begin &&
+         last.end <= marked_.back().end;
+}
+
 const Contacts& ContactFinder::find(Shape& a, Shape& b, Until until) {
   contacts_.crossing = contacts_.overlap = false;
   contacts_.nodes.clear();
@@ -104,13 +113,16 @@ bool ContactFinder::search_by_boxes() {
   };
   std::size_t leaves_left =
       2 * (a_.shape->view().points().size() + b_.shape->view().points().size());
-  return !a_.tree->boxes().search_pairs(
-      b_.tree->boxes(), [&](std::uint32_t in_a, std::uint32_t in_b) {
-        if (a_.is_shared(a_.tree->chain(in_a)) && b_.is_shared(b_.tree->chain(in_b))) return false;
-        compare_leaves(in_a, in_b);
-        return done() || (contacts_.crossing && --leaves_left == 0 &&
-                          is_moderate(a_.shape->box()) && is_moderate(b_.shape->box()));
-      });
+  const auto visit = [&](std::uint32_t in_a, std::uint32_t in_b) {
+    if (a_.is_shared(a_.tree->chain(in_a)) && b_.is_shared(b_.tree->chain(in_b))) return false;
+    compare_leaves(in_a, in_b);
+    return done() || (contacts_.crossing && --leaves_left == 0 && is_moderate(a_.shape->box()) &&
+                      is_moderate(b_.shape->box()));
+  };
+  const auto are_shared = [&](BoxTree::Node in_a, BoxTree::Node in_b) {
+    return a_.is_in_latest_run(in_a) && b_.is_in_latest_run(in_b);
+  };
+  return !a_.tree->boxes().search_pairs(b_.tree->boxes(), visit, are_shared);
 }
 
 void ContactFinder::search_for_overlap() {

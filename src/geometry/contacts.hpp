@@ -51,6 +51,7 @@ class ContactFinder {
     void mark_shared(std::uint32_t begin, std::uint32_t end);
     bool is_shared(std::uint32_t segment) const { return marks_[segment] != 0; }
     bool is_shared(const Chain& chain) const;
+    bool is_in_latest_run(BoxTree::Node node) const;
 
     Shape* shape = nullptr;
     const SegmentTree* tree = nullptr;
