@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "geometry/collinear.hpp"
 #include "geometry/orientation.hpp"
 
 namespace geoshard {
@@ -105,14 +106,48 @@ void Arrangement::visit_contacts() {
   const SegmentTree* const a = sides_[0].mixture->segments;
   const SegmentTree* const b = sides_[1].mixture->segments;
   if (a == nullptr || b == nullptr) return;
-  b->search(common_, [&](Point from, Point to, std::uint32_t part) {
+  std::size_t line_pairs_left =
+      16 * (sides_[0].mixture->view.points().size() + sides_[1].mixture->view.points().size());
+  const bool is_tangled = b->search(common_, [&](Point from, Point to, std::uint32_t part) {
     return a->search(box_of(from, to), [&](Point start, Point end, std::uint32_t part_of_a) {
-      const bool tells_more = sides_[0].is_ring(part_of_a) || sides_[1].is_ring(part) ||
-                              matrix_.dimension(interior, interior) < 0 ||
-                              !segments_cross(from, to, start, end);
-      if (tells_more) visit_meeting({from, to, part}, {start, end, part_of_a}, 0);
-      return false;
+      if (visit_contact({start, end, part_of_a}, {from, to, part})) return false;
+      return --line_pairs_left == 0 && can_search_collinear(*a, *b);
     });
+  });
+  if (is_tangled) visit_contacts_of_tangles();
+}
+
+/// Returns false if both are lines, and lines that only meet have nothing left to tell.
+bool Arrangement::visit_contact(const Segment& of_a, const Segment& of_b) {
+  const bool tells_by_meeting = sides_[0].is_ring(of_a.part) || sides_[1].is_ring(of_b.part) ||
+                                matrix_.dimension(interior, interior) < 0;
+  const auto tells_by_overlapping = [&] {
+    return std::min({matrix_.dimension(interior, interior), matrix_.dimension(interior, exterior),
+                     matrix_.dimension(exterior, interior)}) < 1 &&
+           orientation(of_a.from, of_a.to, of_b.from) == 0 &&
+           orientation(of_a.from, of_a.to, of_b.to) == 0;
+  };
+  if (tells_by_meeting || tells_by_overlapping()) visit_meeting(of_a, of_b, 0);
+  return tells_by_meeting;
+}
+
+/// Finds the contacts of rings by boxes, and those of lines by their slopes.
+void Arrangement::visit_contacts_of_tangles() {
+  const std::array trees = {sides_[0].mixture->segments, sides_[1].mixture->segments};
+  for (const int side : both_sides) {
+    trees[side]->search(common_, [&](Point from, Point to, std::uint32_t part) {
+      return sides_[side].is_ring(part) &&
+             trees[1 - side]->search(box_of(from, to), [&](Point start, Point end, std::uint32_t) {
+               visit_meeting({from, to, part}, {start, end, 0}, side);
+               return false;
+             });
+    });
+  }
+  search_collinear(*trees[0], *trees[1], [&](SegmentId in_a, SegmentId in_b) {
+    const Point* const a = trees[0]->points_of(in_a);
+    const Point* const b = trees[1]->points_of(in_b);
+    visit_contact({a[0], a[1], in_a.part}, {b[0], b[1], in_b.part});
+    return false;
   });
 }
 

@@ -51,6 +51,8 @@ class Arrangement {
 
   void note_what_boxes_prove(int side);
   void visit_contacts();
+  bool visit_contact(const Segment& of_a, const Segment& of_b);
+  void visit_contacts_of_tangles();
   void visit_stops(int side);
   void visit_own_nodes(int side);
   void visit_meeting(const Segment& first, const Segment& second, int side);

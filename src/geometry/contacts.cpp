@@ -31,25 +31,6 @@ bool is_almost_on(const Point* segment, Point point) {
   return distance < reach && std::isnormal(reach);
 }
 
-using Interval = std::pair<double, double>;
-
-bool segment_lies_on(Point from, Point to, Shape& lines, std::vector<Interval>& pieces) {
-  const double Point::* const axis = from.x != to.x ? &Point::x : &Point::y;
-  pieces.clear();
-  lines.segments().search(box_of(from, to), [&](Point start, Point end, std::uint32_t) {
-    if (orientation(from, to, start) == 0 && orientation(from, to, end) == 0) {
-      pieces.emplace_back(std::minmax(start.*axis, end.*axis));
-    }
-    return false;
-  });
-  std::ranges::sort(pieces);
-  double reached = std::min(from.*axis, to.*axis);
-  for (const auto& [low, high] : pieces) {
-    if (low <= reached) reached = std::max(reached, high);
-  }
-  return reached >= std::max(from.*axis, to.*axis);
-}
-
 }  // namespace
 
 void ContactFinder::Side::start(Shape& next) {
@@ -108,16 +89,13 @@ const Contacts& ContactFinder::find(Shape& a, Shape& b, Until until) {
 /// False if it left off: because it was done, or because the shapes are tangled. Their crossings
 /// then grow as the square of their points, and all but the first tell nothing.
 bool ContactFinder::search_by_boxes() {
-  const auto is_moderate = [](const Box& box) {
-    return box_covers({-1e300, -1e300, 1e300, 1e300}, box);
-  };
   std::size_t leaves_left =
       2 * (a_.shape->view().points().size() + b_.shape->view().points().size());
   const auto visit = [&](std::uint32_t in_a, std::uint32_t in_b) {
     if (a_.is_shared(a_.tree->chain(in_a)) && b_.is_shared(b_.tree->chain(in_b))) return false;
     compare_leaves(in_a, in_b);
-    return done() || (contacts_.crossing && --leaves_left == 0 && is_moderate(a_.shape->box()) &&
-                      is_moderate(b_.shape->box()));
+    return done() ||
+           (contacts_.crossing && --leaves_left == 0 && can_search_collinear(*a_.tree, *b_.tree));
   };
   const auto are_shared = [&](BoxTree::Node in_a, BoxTree::Node in_b) {
     return a_.is_in_latest_run(in_a) && b_.is_in_latest_run(in_b);
@@ -126,7 +104,7 @@ bool ContactFinder::search_by_boxes() {
 }
 
 void ContactFinder::search_for_overlap() {
-  search_collinear(*a_.shape, *b_.shape, [&](SegmentId in_a, SegmentId in_b) {
+  search_collinear(*a_.tree, *b_.tree, [&](SegmentId in_a, SegmentId in_b) {
     compare_if_near(in_a, in_b);
     return done();
   });
@@ -274,14 +252,6 @@ void ContactFinder::add_rounded_crossing(const Point* a, const Point* b) {
 void ContactFinder::add_node(Point node) {
   std::vector<Point>& nodes = contacts_.nodes;
   if (!contacts_.crossing && (nodes.empty() || nodes.back() != node)) nodes.push_back(node);
-}
-
-bool segments_lie_on(Shape& shape, Shape& lines) {
-  if (!box_covers(lines.box(), shape.box())) return false;
-  std::vector<Interval> pieces;
-  return !shape.segments().search(shape.box(), [&](Point from, Point to, std::uint32_t) {
-    return from != to && !segment_lies_on(from, to, lines, pieces);
-  });
 }
 
 }  // namespace geoshard

@@ -81,7 +81,4 @@ class ContactFinder {
   Contacts contacts_;
 };
 
-/// Whether every segment of `shape` lies within the union of the segments of `lines`.
-bool segments_lie_on(Shape& shape, Shape& lines);
-
 }  // namespace geoshard

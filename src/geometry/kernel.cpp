@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "geometry/collinear.hpp"
 #include "geometry/members.hpp"
 
 namespace geoshard {

@@ -31,6 +31,8 @@ class SegmentTree {
   bool empty() const { return boxes_.empty(); }
 
   const BoxTree& boxes() const { return boxes_; }
+  const Box& box() const { return boxes_.box(boxes_.root()); }
+  const Point* points_of(SegmentId id) const { return points_ + id.index; }
   const Chain& chain(std::uint32_t leaf) const { return chains_[leaf]; }
 
   /// Calls `visit(id)` for the segments whose boxes meet the window, as BoxTree::search.

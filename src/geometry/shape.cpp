@@ -21,7 +21,7 @@ std::size_t first_corner(std::span<const Point> ring) {
 
 /// The same of the only ring in a tree, without a look at most of its points.
 std::size_t first_corner(std::span<const Point> ring, const SegmentTree& tree) {
-  Box left_side = tree.boxes().box(tree.boxes().root());
+  Box left_side = tree.box();
   left_side.max_x = left_side.min_x;
   std::size_t corner = 0;
   tree.search_ids(left_side, [&](SegmentId segment) {

@@ -22,8 +22,9 @@ enum class Collapsed : std::uint8_t {
 };
 
 /// A valid geometry by its structure: the union of the polygons, each its shell less its holes. A
-/// hole that lies wholly off its shell is an island, and a line of no length becomes a point. The
-/// result may be of another type, or empty. `geometry` may be the builder's latest.
+/// hole that lies wholly off its shell is an island, and a line of no length is a point. The result
+/// may be of another type, or empty. `geometry` may be the builder's latest. Throws an Error for
+/// rings that are too tangled.
 GeometryView repair(GeometryView geometry, GeometryBuilder& builder,
                     Collapsed collapsed = Collapsed::keep);
 

@@ -44,22 +44,41 @@ InvalidRows::InvalidRows(Job& job, const Settings& settings)
 }
 
 std::optional<GeometryView> InvalidRows::check(const Feature& feature) {
-  if (settings_.invalid == "fail" && found_.bytes_in(0) > 0) return std::nullopt;
+  if (failure_) return std::nullopt;
   const std::optional<std::string> reason = invalidity_of(feature.geometry);
   if (!reason) return feature.geometry;
+  if (settings_.invalid == "fail") {
+    failure_ = {feature.local_row, std::string(feature.id), *reason,
+                "--invalid skip leaves such rows out, and --invalid repair mends them"};
+    return std::nullopt;
+  }
   std::string note;
   put(note, feature.local_row);
   put_sized(note, feature.id);
   put_sized(note, *reason);
   found_.push_bytes(0, note);
-  if (settings_.invalid != "repair") return std::nullopt;
-  const GeometryView repaired = repair(feature.geometry, builder_);
-  if (!repaired.empty()) return repaired;
-  ++emptied_;
+  return settings_.invalid == "repair" ? repaired(feature) : std::nullopt;
+}
+
+std::optional<GeometryView> InvalidRows::repaired(const Feature& feature) {
+  try {
+    const GeometryView geometry = repair(feature.geometry, builder_);
+    if (!geometry.empty()) return geometry;
+    ++emptied_;
+  } catch (const Error& error) {
+    failure_ = {feature.local_row, std::string(feature.id), error.what(),
+                "--invalid skip leaves invalid rows out"};
+  }
   return std::nullopt;
 }
 
 void InvalidRows::end_of_input(Side side, std::uint64_t first_row) {
+  if (failure_) {
+    throw Error(
+        fmt::format("{} row {} is invalid: {}", name_of(side),
+                    describe_row(first_row + failure_->local_row, failure_->id), failure_->cause),
+        failure_->hint);
+  }
   std::uint64_t count = 0;
   std::string names;
   found_.drain(0, [&](Bytes chunk) {
@@ -67,11 +86,6 @@ void InvalidRows::end_of_input(Side side, std::uint64_t first_row) {
       const std::uint64_t row = first_row + reader.get<std::uint64_t>();
       const std::string_view id = reader.sized();
       const std::string_view reason = reader.sized();
-      if (settings_.invalid == "fail") {
-        throw Error(
-            fmt::format("{} row {} is invalid: {}", name_of(side), describe_row(row, id), reason),
-            "--invalid skip leaves such rows out, and --invalid repair mends them");
-      }
       if (count < most_named)
         put_sized(names, fmt::format("{}: {}", describe_row(row, id), reason));
       if (!table_) continue;

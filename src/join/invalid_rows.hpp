@@ -34,11 +34,21 @@ class InvalidRows {
   void finish();
 
  private:
+  /// Waits for the end of the input, when the row's number is known.
+  struct Failure {
+    std::uint64_t local_row;
+    std::string id;
+    std::string cause;
+    std::string hint;
+  };
+
   std::optional<GeometryView> check(const Feature& feature);
+  std::optional<GeometryView> repaired(const Feature& feature);
 
   Job& job_;
   const Settings& settings_;
   Buckets found_;
+  std::optional<Failure> failure_;
   std::uint64_t emptied_ = 0;  ///< Rows of which repair left nothing.
   GeometryBuilder builder_;
   std::optional<ResultTable> table_;

@@ -213,20 +213,33 @@ TEST(Relate, TakesAdjoiningMembersForTheirUnion) {
 
 TEST(Relate, FindsTheOneOverlapOfTangledLines) {
   std::mt19937 random(4);
-  const auto tangle = [&](std::initializer_list<Point> middle) {
+  // With a point on it, a line is a collection of mixed dimensions that holds the same points.
+  const auto tangle = [&](std::initializer_list<Point> middle, bool with_point) {
     GeometryBuilder builder;
     for (int i = 0; i < 3000; ++i) {
       builder.add({random() * 0x1p-29, random() * 0x1p-29});
       if (i == 2900) std::ranges::for_each(middle, [&](Point point) { builder.add(point); });
     }
     builder.end_part(Part::Kind::line);
-    return Owned(builder.finish(GeometryType::line_string));
+    if (with_point) add_part(builder, {middle.begin(), 1}, Part::Kind::point);
+    return Owned(builder.finish(GeometryType::collection));
   };
   Relater relater;
-  EXPECT_EQ(matrix_of(relater, tangle({{1, 1}, {4, 2}}), tangle({{4, 2}, {7, 3}})), "0F1FF0102");
-  EXPECT_EQ(matrix_of(relater, tangle({{1, 1}, {4, 2}}), tangle({{7, 3}, {2.5, 1.5}})),
-            "1F1FF0102");
-  EXPECT_EQ(matrix_of(relater, tangle({{1, 1}, {1, 4}}), tangle({{1, 3}, {1, 7}})), "1F1FF0102");
+  for (const bool mixed : {false, true}) {
+    const auto matrix = [&](std::initializer_list<Point> a, std::initializer_list<Point> b) {
+      const Owned first = tangle(a, mixed);
+      return matrix_of(relater, first, tangle(b, false));
+    };
+    EXPECT_EQ(matrix({{1, 1}, {4, 2}}, {{4, 2}, {7, 3}}), "0F1FF0102");
+    EXPECT_EQ(matrix({{1, 1}, {4, 2}}, {{7, 3}, {2.5, 1.5}}), "1F1FF0102");
+    EXPECT_EQ(matrix({{1, 1}, {1, 4}}, {{1, 3}, {1, 7}}), "1F1FF0102");
+
+    const Owned whole = tangle({{1, 1}}, mixed);
+    GeometryBuilder builder;
+    add_part(builder, whole.view().points().subspan(100, 2000), Part::Kind::line);
+    EXPECT_EQ(matrix_of(relater, whole, Owned(builder.finish(GeometryType::line_string))),
+              "101FF0FF2");
+  }
 }
 
 TEST(Relate, EqualsTheDefinitionOnALattice) {

@@ -74,3 +74,13 @@ def test_tangled_tracks_stay_in_the_kernel(geoshard):
         write_wkt(geoshard, f"{name}.tsv", [f"LINESTRING{path(fixes)}"])
     result = geoshard.job("join", "a.tsv", "b.tsv", "-o", "o.csv")
     assert (result.count("pairs"), result.count("geos_pairs")) == (1, 0)
+
+
+def test_a_ring_too_tangled_to_repair_is_refused(geoshard):
+    rng = random.Random(4)
+    ring = [(rng.random(), rng.random()) for _ in range(5000)]
+    write_wkt(geoshard, "a.tsv", ["POINT(0 0)"] * 9 + [f"POLYGON({path([*ring, ring[0]])})"])
+    said = geoshard.fails("join", "a.tsv", "-o", "o.csv", ranks=2)
+    assert "source row 9" in said
+    assert "--invalid skip" in said
+    assert geoshard.job("join", "a.tsv", "-o", "o.csv", "--invalid", "skip").count("pairs") == 81

@@ -1,10 +1,14 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
 
 #include "geometry/geos.hpp"
 #include "geometry/members.hpp"
+#include "geometry/orientation.hpp"
 #include "geometry/shape.hpp"
 #include "geometry/validity.hpp"
+#include "geoshard/error.hpp"
 
 namespace geoshard {
 namespace {
@@ -32,7 +36,31 @@ GeometryView mended_lines(GeometryView paths, GeometryBuilder& builder) {
                                                   : GeometryType::line_string);
 }
 
+/// A ring that crosses itself all over, such as a track closed by mistake, falls into a number of
+/// pieces that grows as the square of its points, at some kilobytes each.
+void refuse_tangle(GeometryView polygons) {
+  const std::size_t most = 100'000 + 2 * polygons.points().size();
+  std::size_t crossings = 0;
+  SegmentTree tree;
+  tree.build(polygons);
+  const bool is_tangle = tree.search_ids(tree.box(), [&](SegmentId first) {
+    const Point* const a = tree.points_of(first);
+    return tree.search_ids(box_of(a[0], a[1]), [&](SegmentId second) {
+      const Point* const b = tree.points_of(second);
+      return first.index + 1 < second.index && segments_cross(a[0], a[1], b[0], b[1]) &&
+             ++crossings > most;
+    });
+  });
+  if (is_tangle) {
+    throw Error(
+        fmt::format("the rings of a polygon near {:.7g} {:.7g} cross more than {} times, too often "
+                    "to repair it",
+                    polygons.points()[0].x, polygons.points()[0].y, most));
+  }
+}
+
 GeometryView mended_area(GeometryView polygons, GeometryBuilder& builder, Collapsed collapsed) {
+  refuse_tangle(polygons);
   GeometryBuilder shells;
   for_each_member(polygons, [&](const Member& member) {
     add_part(shells, polygons.points_of(member.begin), Part::Kind::shell);
