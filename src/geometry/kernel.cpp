@@ -152,7 +152,7 @@ std::optional<Matrix> Kernel::relate(Shape& a, Shape& b, Until until) {
   if (b.dimension() == 0) return relate_points_to(b, a).transposed();
 
   const Contacts& contacts = finder_.find(a, b, until);
-  bends_ = contacts.bends;
+  contacts_ = &contacts;
   if (until == Until::first_contact && contacts.any()) return Matrix("FFFF0FFF2");
   if (a.dimension() == b.dimension()) {
     return a.dimension() == 1 ? relate_lines(a, b, contacts) : relate_areas(a, b, contacts);
@@ -207,7 +207,9 @@ std::optional<Matrix> Kernel::relate_areas(Shape& a, Shape& b, const Contacts& c
 }
 
 bool Kernel::trace_from_node(Point node, Shape& shape, Shape& area, Course& course) {
-  if (!star_.gather(shape, node, bends_) || !area_star_.gather(area, node, bends_)) return false;
+  if (!star_.gather(shape, node, contacts_->bends) ||
+      !area_star_.gather(area, node, contacts_->bends))
+    return false;
   star_.place_in(area_star_, course);
   return true;
 }
@@ -226,7 +228,8 @@ bool Kernel::trace_from_part_starts(Shape& shape, Shape& area, Course& course) {
   if (is_settled(course)) return true;
   const GeometryView view = shape.view();
   if (view.parts().size() == 1) {
-    is_last(view.points()[0]);
+    // Every stretch of a part that has a node lies at one, but a bend may hide a short one.
+    if (contacts_->nodes.empty() || !contacts_->bends.empty()) is_last(view.points()[0]);
     return proven;
   }
   // Parts that start outside the area's box add nothing to the evident course.

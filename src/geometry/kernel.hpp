@@ -29,7 +29,7 @@ class Kernel {
   bool trace_from_part_starts(Shape& shape, Shape& area, Course& course);
 
   ContactFinder finder_;
-  std::span<const Bend> bends_;
+  const Contacts* contacts_ = nullptr;  ///< Of the current pair.
   Star star_;
   Star area_star_;
 };

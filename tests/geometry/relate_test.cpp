@@ -164,14 +164,14 @@ TEST(Relate, TakesALineOfNoLengthForAPoint) {
 
 TEST(Relate, PlacesTheCrossingsOfMembersExactly) {
   Relater relater;
-  // The triangles cross at (1/3, 1/3), which no double holds, and leave a notch above it.
+  // The upper edges cross at (1/3, 1/3), which no double holds, and form a notch there.
   const Owned notched = from_wkt(
-      "GEOMETRYCOLLECTION(POLYGON((-1 -1,1 0,-1 1,-1 -1)),POLYGON((-1 -1,2 -1,0 1,0 1,1 -1,-1 -1)),"
-      "POLYGON((-1 -1,2 -1,2 2,-1 -1)))");
-  for (const char* const line : {"LINESTRING(0 0,1 1)", "LINESTRING(0 1,1 -1)"}) {
-    EXPECT_EQ(matrix_of(relater, notched, from_wkt(line)),
-              exact::relate(notched.view(), from_wkt(line).view()).text());
-  }
+      "GEOMETRYCOLLECTION(POLYGON((-3 -3,3 -1,-3 2,-3 -3)),POLYGON((-1 -3,3 -3,3 7,-1 -3)))");
+  const auto along = [&](const char* line) { return matrix_of(relater, notched, from_wkt(line)); };
+  // The first line passes from one member to the other just through it, the others a hair beside.
+  EXPECT_EQ(along("LINESTRING(-1 0,1 0.5)"), "1020F1FF2");
+  EXPECT_EQ(along("LINESTRING(-1 0,1 0.49999999999999994)"), "102FF1FF2");
+  EXPECT_EQ(along("LINESTRING(-1 0,1 0.5000000000000001)"), "1020F11F2");
 }
 
 TEST(Relate, EqualsTheDefinitionForCollectionsOnALattice) {
