@@ -33,13 +33,22 @@ class SeamRelater {
   Matrix relate(GeometryView second);
 
  private:
-  /// A shape on the two maps, each made when a pair first needs it.
+  /// A prepared geometry with its own memory, made when a pair first needs it.
+  struct Form {
+    bool is_ready = false;
+    GeometryBuilder builder;
+    std::optional<PreparedGeometry> prepared;
+
+    PreparedGeometry& set(GeometryView geometry);
+  };
+
+  /// A shape on the two maps: the usual one, and the one turned by 180 degrees.
   struct Operand {
     void reset(GeometryView shape) {
       geometry = shape;
       touches_seam = is_on_seam(shape.box());
-      is_ready = {};
       facts.reset();
+      for (Form& form : forms) form.is_ready = false;
     }
 
     struct Facts {
@@ -50,13 +59,16 @@ class SeamRelater {
     const Facts& about();
     PreparedGeometry& on_map(bool turned);
 
+    /// Its boundary, but for what lies on the map's border.
+    PreparedGeometry& boundary_on_map(bool turned);
+
     std::optional<GeometryView> geometry;
     bool touches_seam = false;
     std::optional<Facts> facts;
-    std::array<bool, 2> is_ready{};
-    std::array<GeometryBuilder, 2> builders;
-    std::array<std::optional<PreparedGeometry>, 2> prepared;
+    std::array<Form, 4> forms;
   };
+
+  Matrix relate_on_both_maps();
 
   Relater& relater_;
   Operand first_;

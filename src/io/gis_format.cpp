@@ -1,6 +1,5 @@
 #include "io/gis_format.hpp"
 
-#include <algorithm>
 #include <array>
 #include <functional>
 
@@ -52,7 +51,7 @@ GeometryView GisFormat::written_shape(GeometryView geometry) {
 }
 
 bool GisFormat::is_promoted(GeometryType type) const {
-  return !has_members(type) && (type_bits_ & bit_of(multi_of(type))) != 0;
+  return !has_members(type) && type_bits_ == (bit_of(type) | bit_of(multi_of(type)));
 }
 
 std::vector<GeometryType> GisFormat::geometry_types() const {
@@ -117,8 +116,8 @@ class BinaryFormat::Promoter : public RecordWriter {
 
 std::unique_ptr<RecordWriter> BinaryFormat::in_one_type(
     std::unique_ptr<RecordWriter> writer) const {
-  const auto is_multi = [](GeometryType type) { return has_members(type); };
-  if (std::ranges::none_of(geometry_types(), is_multi)) return writer;
+  const std::vector<GeometryType> types = geometry_types();
+  if (types.size() != 1 || !has_members(types[0])) return writer;
   return std::make_unique<Promoter>(*this, std::move(writer));
 }
 

@@ -46,7 +46,7 @@ class GisFormat : public TableFormat {
   /// Those of all ranks' rows as they are written.
   std::vector<GeometryType> geometry_types() const;
 
-  /// Whether a single shape is written as a multi-shape, as others of its kind in the layer are.
+  /// Whether a single shape is written as a multi-shape, to give the layer one type.
   bool is_promoted(GeometryType type) const;
 
  private:

@@ -9,6 +9,8 @@
 
 #include "core/number.hpp"
 #include "core/text.hpp"
+#include "geometry/antimeridian.hpp"
+#include "geometry/box_tree.hpp"
 #include "geometry/ring.hpp"
 #include "geoshard/error.hpp"
 #include "io/geometry_field.hpp"
@@ -107,9 +109,14 @@ bool encloses(const Ring& shell, const Ring& hole) {
 
 /// Esri lists rings in any order: clockwise ones are shells, and each other one is a hole in the
 /// smallest shell around it. One that lies in no shell is a shell drawn the wrong way round.
-void assign_holes(std::vector<Ring>& rings) {
+/// Returns the number of those.
+std::size_t assign_holes(std::vector<Ring>& rings) {
   std::vector<Ring*> shells;
   for (Ring& ring : rings) {
+    ring.box = box_around(ring.points);
+    ring.area = signed_area(ring.points);
+    ring.is_hole = false;
+    ring.holes.clear();
     if (ring.area <= 0) shells.push_back(&ring);
   }
   std::ranges::stable_sort(shells, {}, [](const Ring* shell) { return -shell->area; });
@@ -120,6 +127,24 @@ void assign_holes(std::vector<Ring>& rings) {
     ring.is_hole = around != shells.end();
     if (ring.is_hole) (*around)->holes.push_back(&ring);
   }
+  return std::ranges::count_if(rings,
+                               [](const Ring& ring) { return ring.area > 0 && !ring.is_hole; });
+}
+
+/// A ring that jumps at the antimeridian seems to run the other way round.
+void assign_holes_on_globe(std::vector<Ring>& rings) {
+  const std::size_t misdrawn = assign_holes(rings);
+  const auto may_jump = [](const Ring& ring) {
+    return ring.box.width() > 180 && can_be_degrees(ring.box);
+  };
+  if (misdrawn == 0 || rings.size() == 1 || std::ranges::none_of(rings, may_jump)) return;
+  std::vector<Ring> turned = rings;
+  for (Ring& ring : turned) {
+    for (Point& point : ring.points) point.x += point.x < 0 ? 360 : 0;
+  }
+  if (assign_holes(turned) >= misdrawn) return;
+  for (std::size_t i = 0; i < rings.size(); ++i) turned[i].points = std::move(rings[i].points);
+  rings.swap(turned);
 }
 
 void put_esri_rings(std::string& wkb, JsonCursor& json) {
@@ -127,11 +152,9 @@ void put_esri_rings(std::string& wkb, JsonCursor& json) {
   json.elements([&] {
     Ring& ring = rings.emplace_back();
     json.elements([&] { ring.points.push_back(take_position(json)); });
-    for (const Point& point : ring.points) ring.box.expand(point.x, point.y);
-    ring.area = signed_area(ring.points);
     if (ring.points.empty()) rings.pop_back();
   });
-  assign_holes(rings);
+  assign_holes_on_globe(rings);
 
   const auto put_ring = [&](const Ring& ring) {
     put(wkb, static_cast<std::uint32_t>(ring.points.size()));

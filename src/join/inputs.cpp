@@ -133,7 +133,8 @@ class InputBuilder {
       a.expand(b);
       return a;
     });
-    if (input_.in_degrees) input_.extent = box_across_seam(input_.extent);
+    if (input_.in_degrees && can_be_degrees(input_.extent))
+      input_.extent = box_across_seam(input_.extent);
     input_.crs = totals.crs;
     input_.widest_edge = totals.widest_edge;
     input_.has_ids = with_ids_ && totals.has_ids;

@@ -84,6 +84,12 @@ void require_comparable(const Settings& settings, const Inputs& inputs) {
     if (!settings.self_join() && is_out_of_place(inputs[side], inputs[other(side)])) {
       refuse_unknown_system(inputs, side);
     }
+    if (inputs[side].in_degrees && !can_be_degrees(inputs[side].extent)) {
+      throw Error(fmt::format("the {} is taken to be on the globe, but is not in degrees ({})",
+                              name_of(side), extents_of(inputs)),
+                  fmt::format("name its system with --{}-crs, or leave out --long-edges wrap",
+                              name_of(side)));
+    }
   }
   if (inputs[source].crs.empty() && inputs[target].crs.empty()) {
     refuse_long_edges_of_unknown_system(inputs);

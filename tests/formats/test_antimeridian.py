@@ -115,6 +115,42 @@ def test_vertices_and_edges_on_the_antimeridian(geoshard, seed):
     assert join(geoshard, a, b, *options, "--relation", "within")[0] == within
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_shapes_that_span_both_halves_of_the_earth(geoshard, seed):
+    def make(rng):
+        return moved(loose_shape(rng), lambda x, y: (x * 8, y)).segmentize(100)
+
+    sources, targets = scene(make, seed, "s"), scene(make, seed, "t")
+    a = write(geoshard, "a.geojson", turned(sources, 90, -180))
+    b = write(geoshard, "b.geojson", turned(targets, 90, -180))
+    assert join(geoshard, a, b)[0] == related(sources, targets)
+
+
+def test_caps_and_circles_round_a_pole_have_no_seam(geoshard):
+    def ring(lat):
+        return [(lon, lat) for lon in (-170, -50, 40, 130, -170)]
+
+    cap = write(geoshard, "cap.geojson", {"cap": Polygon(ring(70))})
+    others = {
+        "inner": Polygon(ring(80)),
+        "circle": LineString(ring(75)),
+        "rim": LineString(ring(70)),
+    }
+    pairs, _ = join(geoshard, cap, write(geoshard, "others.geojson", others))
+    assert [matrix for _, _, matrix in pairs] == ["212FF1FF2", "1F2FF1FF2", "FF21FFFF2"]
+
+
+def test_esri_rings_across_the_antimeridian_keep_their_holes(geoshard):
+    lake = Polygon([(179.5, 0), (-179.5, -1), (-179.5, 1)])
+    rings = [list(ISLE.exterior.coords)[::-1], list(lake.exterior.coords)]
+    geoshard.write(
+        "isle.json", json.dumps({"attributes": {"id": "isle"}, "geometry": {"rings": rings}})
+    )
+    assert matched(geoshard, "isle.json", points(geoshard, land=(179, 0), lake=(-179.9, 0))) == [
+        "land"
+    ]
+
+
 def test_a_wide_rectangle_needs_the_flag(geoshard):
     area = write(geoshard, "box.geojson", {"box": box(-150, -5, 160, 5)})
     probes = points(geoshard, pacific=(-170, 0), atlantic=(-20, 0))
