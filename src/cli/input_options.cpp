@@ -61,7 +61,7 @@ void declare_input_options(OptionList& options, InputOptions& input, InputKind k
                "The coordinate system, such as EPSG:2263, if the file states none or a wrong one");
   options.flag(prefix + "allow-ballpark", input.allow_ballpark,
                "Reproject even where no shift between the datums is known");
-  if (!has_positions) declare_long_edges(options, input, prefix);
+  if (kind != InputKind::positions) declare_long_edges(options, input, prefix);
   options.text(prefix + "layer", input.layer, "NAME", "The layer of a file that has several");
   options.text(prefix + "encoding", input.encoding, "NAME",
                "The encoding of text that is not UTF-8");

@@ -55,8 +55,9 @@ class Reprojection {
   virtual void apply(std::span<Point> points) const = 0;
 
   /// The same shape in the other system: edges that bend there are divided, and in degrees it is
-  /// cut at the antimeridian. `geometry` may be the builder's own, and has no long edges. Throws if
-  /// it leaves the domain of a projection.
+  /// cut at the antimeridian. `geometry` may be the builder's own, and has no long edges. What
+  /// overhangs the outline of a world map is left out. Throws if it leaves the domain of the
+  /// projection that it goes to.
   GeometryView image_of(GeometryView geometry, GeometryBuilder& builder) const;
 
   /// As `image_of`, without regard to the edges.
@@ -73,6 +74,8 @@ class Reprojection {
 
  private:
   Point image_of(Point point) const;
+  bool has_image(Point point) const;
+  Point within_outline(Point point) const;
 };
 
 }  // namespace geoshard

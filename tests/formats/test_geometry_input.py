@@ -29,11 +29,13 @@ from support.program import optional_module, require_feature
 
 EXPECTED = related(PROBES, ZONES)
 UTF8 = ("-lco", "ENCODING=UTF-8")
+SHORT_EDGES = ("-segmentize", "0.02")
 
 
 def projected(code, shapes=ZONES):
+    """An edge that is straight in degrees is not so in the projection, hence the short ones."""
     to_code = Transformer.from_crs(4326, code, always_xy=True).transform
-    return {name: moved(shape, to_code) for name, shape in shapes.items()}
+    return {name: moved(shape.segmentize(0.02), to_code) for name, shape in shapes.items()}
 
 
 def named_crs(code):
@@ -133,7 +135,9 @@ def zipped_shapefile(geoshard):
 def folder_of_shapefiles(geoshard):
     (geoshard.folder / "parts").mkdir()
     convert(geoshard, features(ZONES)[:9], "parts/a.shp", *UTF8)
-    convert(geoshard, features(ZONES)[9:], "parts/b.shp", *UTF8, "-t_srs", "EPSG:25832")
+    convert(
+        geoshard, features(ZONES)[9:], "parts/b.shp", *UTF8, *SHORT_EDGES, "-t_srs", "EPSG:25832"
+    )
     return "parts"
 
 
@@ -170,7 +174,7 @@ SAVERS = {
     **{
         name: lambda geoshard, name=name: geoshard.write(name, TEXTS[name]()).name for name in TEXTS
     },
-    "shapefile": by_gdal("zones.shp", *UTF8, "-t_srs", "EPSG:3035"),
+    "shapefile": by_gdal("zones.shp", *UTF8, *SHORT_EDGES, "-t_srs", "EPSG:3035"),
     "geopackage": by_gdal("zones.gpkg", "-t_srs", "EPSG:3857"),
     "flatgeobuf": by_gdal("zones.fgb", "-lco", "SPATIAL_INDEX=NO"),
     "zip": zipped_shapefile,
@@ -258,7 +262,7 @@ def test_crs_for_both_inputs_serves_the_one_that_states_none(geoshard):
     zones = convert(geoshard, features(ZONES), "zones.gpkg")
     pairs, result = join(geoshard, "probes.csv", zones, "--crs", "EPSG:3857")
     assert pairs == EXPECTED
-    assert result.report["facts"]["target_reprojected_to"].startswith("EPSG:3857")
+    assert result.report["facts"]["source_crs"].startswith("EPSG:3857")
 
 
 def test_crs_for_one_input_overrides_what_it_states(geoshard):
@@ -300,3 +304,45 @@ def test_deleted_records_are_neither_read_nor_shift_the_shares(geoshard, name):
     delete = f"DELETE FROM {table} WHERE id IN ('z2', 'z3', 'z11')"
     tool("ogrinfo", name, *options, "-dialect", "SQLite", "-sql", delete, cwd=geoshard.folder)
     assert join(geoshard, write_probes(geoshard), name, ranks=3)[0] == related(PROBES, kept)
+
+
+def test_ids_lose_blanks_and_a_zero_fraction(geoshard):
+    geoshard.write("p.csv", 'id,kind,lon,lat\n" a ",1.0,1,1\n999.0,2,2,2\n007,3.50,3,3\n')
+    assert [pair[0] for pair in join(geoshard, "p.csv")[0]] == ["a", "999", "007"]
+    assert [pair[0] for pair in join(geoshard, "p.csv", "--id", "id,kind")[0]] == [
+        "a|1",
+        "999|2",
+        "007|3.50",
+    ]
+
+
+def test_columns_of_hemispheres(geoshard):
+    geoshard.write("p.csv", "id,lat,N/S,lon,E/W\nlima,12,S,77,W\nbengaluru,12,N,77,E\n")
+    geoshard.write("peru.csv", 'id,wkt\nperu,"POLYGON ((-81 -18, -68 -18, -75 0, -81 -18))"\n')
+    assert [pair[0] for pair in join(geoshard, "p.csv", "peru.csv")[0]] == ["lima"]
+
+
+def test_a_nested_name_beyond_the_limit(geoshard):
+    item = {"properties": {"k" * 1001: {"a": 1}}, "geometry": mapping(PROBES["p0"])}
+    geoshard.write("p.geojson", json.dumps(collection([item])))
+    assert "limit of 1000 bytes" in geoshard.fails("join", "p.geojson", "-o", "out.csv")
+
+
+def test_a_download_that_was_cut_short(geoshard):
+    geoshard.write(
+        "z.json", json.dumps({"features": esri_features(ZONES), "exceededTransferLimit": True})
+    )
+    assert "exceededTransferLimit" in join(geoshard, "z.json")[1].stderr
+
+
+def test_a_row_group_that_counts_too_few_rows(geoshard):
+    require_feature("parquet")
+    arrow, parquet = optional_module("pyarrow"), optional_module("pyarrow.parquet")
+    parquet.write_table(
+        arrow.table({"lon": [1.5] * 57, "lat": [2.5] * 57}), geoshard.folder / "p.parquet"
+    )
+    # In Thrift, the next field as a 64-bit integer, and twice its value. The row group's is last.
+    head, _, tail = geoshard.bytes("p.parquet").rpartition(bytes([0x16, 2 * 57]))
+    path = geoshard.write("p.parquet", head + bytes([0x16, 2 * 50]) + tail)
+    assert parquet.read_metadata(path).row_group(0).num_rows == 50
+    assert "57 values" in geoshard.fails("join", "p.parquet", "-o", "out.csv")

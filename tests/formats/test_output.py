@@ -70,8 +70,9 @@ def test_same_pairs_on_any_rank_count(geoshard, ending):
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_source_crs_is_carried_over_except_into_geojson(geoshard, ending):
     require_format(ending)
+    shapes = {name: shape.segmentize(0.01) for name, shape in ZONES.items()}
     zones = convert(
-        geoshard, features(ZONES), "zones.shp", "-t_srs", "EPSG:25832", "-lco", "ENCODING=UTF-8"
+        geoshard, features(shapes), "zones.shp", "-t_srs", "EPSG:25832", "-lco", "ENCODING=UTF-8"
     )
     geoshard.ok("join", zones, "--relation", "equals", "-o", f"out.{ending}")
     frame = read_frame(geoshard.folder / f"out.{ending}")
@@ -80,7 +81,7 @@ def test_source_crs_is_carried_over_except_into_geojson(geoshard, ending):
     assert list(frame["source"]) == list(ZONES)
     to_code = Transformer.from_crs(4326, code, always_xy=True).transform
     for row in frame.itertuples():
-        assert row.geometry.hausdorff_distance(moved(ZONES[row.source], to_code)) < 1e-6
+        assert row.geometry.hausdorff_distance(moved(shapes[row.source], to_code)) < 1e-6
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

@@ -8,12 +8,12 @@ import pytest
 from formats.geo_samples import as_csv, collection, features, join, moved
 from pyproj import CRS, Geod, Transformer
 from shapely import from_wkb
-from shapely.geometry import LineString, Point, Polygon, box
+from shapely.geometry import LineString, MultiPolygon, Point, Polygon, box
 from support.program import RANK_COUNTS, optional_module, require_feature
 
 # Each with a place that it covers; several lie on the antimeridian or at a pole.
 SYSTEMS = {
-    (-100, 42): [4326, 4269, 5070, 32614, 3857],
+    (-100, 42): [4326, 4267, 5070, 32614, 3857],
     (4, 48): [4326, 4258, 3035, 25831, 4230],
     (180, -17): [4326, 3460, 3832, 32760],
     (0, -90): [4326, 3031, 6932],
@@ -108,6 +108,60 @@ def test_shapes_beyond_a_projections_domain(geoshard, code):
         "alps",
         "north",
     ]
+
+
+def test_invalid_zones_of_the_whole_world_for_events_in_a_projection(geoshard):
+    zones = {**WORLD, "alps": MultiPolygon([box(5, 44, 11, 48), box(9, 44, 16, 48)])}
+    items = [{**item, "properties": {"name": item["properties"]["id"]}} for item in features(zones)]
+    geoshard.write("zones.geojson", json.dumps(collection(items)))
+    places = [convert(4326, 25832)(*place) for place in ((10, 47), (6, 47), (10, 55))]
+    geoshard.write(
+        "events.csv",
+        "start_stop,time,lon,lat\n" + "".join(f"0,2019-01-01 10:00,{x},{y}\n" for x, y in places),
+    )
+    run = (
+        "traffic",
+        "run",
+        "--events",
+        "events.csv",
+        "--zones",
+        "zones.geojson",
+        "--totals",
+        "totals.csv",
+    )
+    assert geoshard.job(*run, "--crs", "EPSG:25832").count("zones_invalid_repaired") == 1
+    assert {row["borough"]: row["departure_count"] for row in geoshard.rows("totals.csv")} == {
+        "alps": "2",
+        "north": "1",
+    }
+
+    items = [
+        {**item, "properties": {"name": "plot"}}
+        for item in features({"plot": box(5e5, 5e6, 6e5, 6e6)})
+    ]
+    geoshard.write("zones.geojson", json.dumps(collection(items)))
+    assert "--zones-crs" in geoshard.fails(*run)
+
+
+@pytest.mark.parametrize("code", ["ESRI:54009", "ESRI:54030"])
+def test_tiles_that_overhang_a_world_map(geoshard, code):
+    size = 4.6e6
+    tiles = {
+        f"{i} {j}": box(i * size, j * size, (i + 1) * size, (j + 1) * size)
+        for i in range(-4, 4)
+        for j in range(-2, 2)
+    }
+    rng = random.Random(6)
+    places = {f"p{i}": Point(rng.uniform(-180, 180), rng.uniform(-89, 89)) for i in range(300)}
+    on_map = {name: moved(place, convert(4326, code)) for name, place in places.items()}
+    expected = [(t, p) for t in tiles for p in places if tiles[t].contains(on_map[p])]
+    tiles = {name: tiles[name] for name, _ in expected}
+    pairs, _ = join(
+        geoshard,
+        write(geoshard, "a.geojson", tiles, code),
+        write(geoshard, "b.geojson", places, 4326),
+    )
+    assert [pair[:2] for pair in pairs] == expected
 
 
 def test_shapes_that_hold_a_pole_or_end_there(geoshard):

@@ -234,7 +234,7 @@ def test_taxi_zones_in_feet_meet_points_in_degrees(geoshard, shared):
     ]
     assert len(expected) > 400
     assert [(int(row["source"]), int(row["target"])) for row in geoshard.rows("o.csv")] == expected
-    assert "2263" in result.report["facts"]["target_reprojected_to"]
+    assert "4326" in result.report["facts"]["source_reprojected_to"]
     assert result.report["warnings"] == []
 
 
@@ -243,8 +243,6 @@ def test_taxi_zones_in_feet_meet_points_in_degrees(geoshard, shared):
     [
         ("POINT(-74 40.7)", "POINT(40.7 -74)", [], "x and y swapped"),
         ("POINT(139.7 35.7)", "POINT(35.7 139.7)", [], "exchange --target-lon and --target-lat"),
-        ("POINT(987000 212000)", "POINT(-74 40.7)", ["--source-crs", "EPSG:2263"], "--target-crs"),
-        ("POINT(987000 212000)", "POINT(-74 40.7)", ["--target-crs", "EPSG:4326"], "--source-crs"),
         ("POINT(1 1)", "POINT(9 9)", [], "do not overlap"),
         (SQUARE, "POINT(1 1)", ["--relation", "within"], "from source to target"),
         (SQUARE, "POINT EMPTY", [], "the target has no geometry"),

@@ -37,7 +37,9 @@ def write_layer(geoshard, name, features, crs="EPSG:4326"):
             {
                 "type": "Feature",
                 "properties": {"name": label},
-                "geometry": transform(project, shape).__geo_interface__,
+                "geometry": transform(
+                    project, shape if crs == "EPSG:4326" else shape.segmentize(0.001)
+                ).__geo_interface__,
             }
             for label, shape in features
         ],
