@@ -116,7 +116,7 @@ class Tracer {
   double tolerance_m_ = 0;
 };
 
-/// A lone vertex at a pole has any longitude, so it gets those of the meridians that lead to it.
+/// A vertex at a pole has any longitude, so it gets those of the meridians that lead to it.
 std::vector<Point> with_poles_widened(std::vector<Point> path) {
   if (path.size() < 2 || std::ranges::none_of(path, is_pole)) return path;
   const bool is_closed = path.size() > 2 && path.front() == path.back();
@@ -125,11 +125,12 @@ std::vector<Point> with_poles_widened(std::vector<Point> path) {
   for (std::size_t i = 0; i < count; ++i) {
     const Point before = path[i > 0 ? i - 1 : is_closed ? count - 1 : 1];
     const Point after = path[i + 1 < path.size() ? i + 1 : i - 1];
-    if (is_pole(path[i]) && !is_pole(before) && !is_pole(after)) {
-      widened.insert(widened.end(), {{before.x, path[i].y}, {after.x, path[i].y}});
-    } else {
-      widened.push_back(path[i]);
-    }
+    const Point point = path[i];
+    const bool arrives = is_pole(point) && !is_pole(before);
+    const bool leaves = is_pole(point) && !is_pole(after);
+    if (arrives) widened.push_back({before.x, point.y});
+    if (!arrives || !leaves) widened.push_back(point);
+    if (leaves) widened.push_back({after.x, point.y});
   }
   if (is_closed) widened.push_back(widened.front());
   return widened;
