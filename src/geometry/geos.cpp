@@ -4,7 +4,10 @@
 #include <geos_c.h>
 
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "geometry/members.hpp"
 #include "geometry/wkb.hpp"
 #include "geoshard/error.hpp"
 
@@ -53,6 +56,42 @@ std::string taken(char* text) {
   return copy;
 }
 
+using Made = std::unique_ptr<GEOSGeometry, GeosGeometry::Deleter>;
+
+Made made(GEOSGeometry* geometry) { return Made(checked(geometry)); }
+
+/// An overlay may leave a line where a sliver was.
+GeometryView polygons_of(const GEOSGeometry* geometry, GeometryBuilder& builder) {
+  std::size_t size = 0;
+  unsigned char* const bytes =
+      checked(GEOSWKBWriter_write_r(handle(), context().writer, geometry, &size));
+  const std::string wkb(reinterpret_cast<const char*>(bytes), size);
+  GEOSFree_r(handle(), bytes);
+  const GeometryView all = read_wkb(wkb, builder);
+  std::size_t count = 0;
+  for_each_member(all, [&](const Member& member) {
+    if (member.type != GeometryType::polygon) return;
+    add_parts(builder, all, member.begin, member.end);
+    ++count;
+  });
+  return builder.finish(count > 1 ? GeometryType::multi_polygon : GeometryType::polygon);
+}
+
+/// A rounded crossing can put one edge on another, so they are cut again until nothing changes.
+Made fully_noded(const GEOSGeometry* lines) {
+  const auto size_of = [](const Made& edges) {
+    return std::pair(GEOSGetNumGeometries_r(handle(), edges.get()),
+                     GEOSGetNumCoordinates_r(handle(), edges.get()));
+  };
+  constexpr int most_rounds = 16;
+  Made noded = made(GEOSUnaryUnion_r(handle(), lines));
+  for (int round = 0; round < most_rounds; ++round) {
+    const Made before = std::exchange(noded, made(GEOSUnaryUnion_r(handle(), noded.get())));
+    if (size_of(before) == size_of(noded)) return noded;
+  }
+  throw Error("GEOS cannot settle where the edges of a ring cross");
+}
+
 }  // namespace
 
 void GeosGeometry::Deleter::operator()(GEOSGeometry* geometry) const {
@@ -81,21 +120,32 @@ Matrix GeosGeometry::relate(const GeosGeometry& other) {
 
 bool has_relate_ng() { return GEOS_VERSION_MAJOR > 3 || GEOS_VERSION_MINOR >= 13; }
 
-GeometryView union_less_holes(GeometryView polygons, GeometryBuilder& builder) {
-  const GeosGeometry invalid(polygons);
-  GEOSMakeValidParams* const how = checked(GEOSMakeValidParams_create_r(handle()));
-  GEOSMakeValidParams_setMethod_r(handle(), how, GEOS_MAKE_VALID_STRUCTURE);
-  GEOSMakeValidParams_setKeepCollapsed_r(handle(), how, 0);
-  const std::unique_ptr<GEOSGeometry, GeosGeometry::Deleter> valid(
-      GEOSMakeValidWithParams_r(handle(), invalid.get(), how));
-  GEOSMakeValidParams_destroy_r(handle(), how);
-  checked(valid.get());
-  std::size_t size = 0;
-  unsigned char* const bytes =
-      checked(GEOSWKBWriter_write_r(handle(), context().writer, valid.get(), &size));
-  const std::string wkb(reinterpret_cast<const char*>(bytes), size);
-  GEOSFree_r(handle(), bytes);
-  return read_wkb(wkb, builder);
+GeometryView union_of(GeometryView polygons, GeometryBuilder& builder) {
+  return polygons_of(made(GEOSUnaryUnion_r(handle(), GeosGeometry(polygons).get())).get(), builder);
+}
+
+GeometryView difference_of(GeometryView area, GeometryView taken_away, GeometryBuilder& builder) {
+  return polygons_of(
+      made(GEOSDifference_r(handle(), GeosGeometry(area).get(), GeosGeometry(taken_away).get()))
+          .get(),
+      builder);
+}
+
+GeometryView union_of_faces(GeometryView lines, FunctionRef<bool(GeometryView)> is_wanted,
+                            GeometryBuilder& builder) {
+  const Made noded = fully_noded(GeosGeometry(lines).get());
+  const GEOSGeometry* const edges = noded.get();
+  const Made faces = made(GEOSPolygonize_r(handle(), &edges, 1));
+  GeometryBuilder of_face;
+  std::vector<GEOSGeometry*> wanted;
+  for (int i = 0; i < GEOSGetNumGeometries_r(handle(), faces.get()); ++i) {
+    const GEOSGeometry* const face = GEOSGetGeometryN_r(handle(), faces.get(), i);
+    if (is_wanted(polygons_of(face, of_face)))
+      wanted.push_back(checked(GEOSGeom_clone_r(handle(), face)));
+  }
+  const Made all = made(
+      GEOSGeom_createCollection_r(handle(), GEOS_GEOMETRYCOLLECTION, wanted.data(), wanted.size()));
+  return polygons_of(made(GEOSUnaryUnion_r(handle(), all.get())).get(), builder);
 }
 
 }  // namespace geoshard

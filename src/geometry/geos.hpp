@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/function_ref.hpp"
 #include "geometry/geometry.hpp"
 #include "geometry/matrix.hpp"
 
@@ -33,9 +34,17 @@ class GeosGeometry {
   std::unique_ptr<const GEOSPrepGeom_t, Deleter> prepared_;
 };
 
-/// The valid polygons that invalid ones enclose: GEOS's MakeValid by structure. `polygons` may be
-/// the builder's latest.
-GeometryView union_less_holes(GeometryView polygons, GeometryBuilder& builder);
+// The next three round the points where edges cross. They return valid polygons, or an empty one,
+// and their arguments may be the builder's latest.
+
+/// Of polygons that are each valid.
+GeometryView union_of(GeometryView polygons, GeometryBuilder& builder);
+
+GeometryView difference_of(GeometryView area, GeometryView taken_away, GeometryBuilder& builder);
+
+/// The union of the faces that the lines enclose and that are wanted.
+GeometryView union_of_faces(GeometryView lines, FunctionRef<bool(GeometryView)> is_wanted,
+                            GeometryBuilder& builder);
 
 /// From GEOS 3.13. The relate before it is not defined for collections, yet gives an answer.
 bool has_relate_ng();

@@ -27,4 +27,10 @@ inline bool segments_cross(Point a, Point b, Point c, Point d) {
          orientation(c, d, a) * orientation(c, d, b) < 0;
 }
 
+/// Whether the segment crosses the ray towards greater x from just right of a point.
+inline bool crosses_ray(Point from, Point to, Point origin) {
+  return (from.y > origin.y) != (to.y > origin.y) &&
+         orientation(from, to, origin) == (to.y > from.y ? 1 : -1);
+}
+
 }  // namespace geoshard

@@ -170,6 +170,20 @@ TEST(Repair, GivesTheUnionOfTheShellsLessTheHolesOnALattice) {
   }
 }
 
+TEST(Repair, KeepsALobeThatGeosLoses) {
+  const Owned mended = from_wkt(repaired(
+      "POLYGON((-73.9968 40.6016,-73.9992 40.6,-73.9984 40.6,-74 40.6032,-73.9984 40.6,-74 40.6032,"
+      "-73.9992 40.6016,-74 40.6,-74 40.6,-73.9968 40.6016))"));
+  EXPECT_EQ(Shape(mended.view()).locate({-73.9992, 40.6009}), Location::interior);
+}
+
+TEST(Repair, KeepsAFaceBesideEdgesThatRoundingLaysOnEachOther) {
+  const Owned mended = from_wkt(repaired(
+      "POLYGON((-73.9984 40.6024,-73.9976 40.6032,-73.9992 40.6016,-73.9984 40.6,-74 40.6024,"
+      "-74 40.6008,-73.996 40.6032,-73.996 40.6048,-73.9984 40.6024))"));
+  EXPECT_EQ(Shape(mended.view()).locate({-73.997, 40.603}), Location::interior);
+}
+
 TEST(Repair, KeepsWhatHasCollapsedAsTheLinesAndPointsThatItIs) {
   EXPECT_EQ(repaired("LINESTRING(1 2,1 2)"), "POINT (1 2)");
   EXPECT_EQ(repaired("MULTILINESTRING((0 0,2 2),(1 1,1 1))"), "MULTILINESTRING ((0 0,2 2))");

@@ -66,11 +66,6 @@ bool segments_meet(const Point* a, const Point* b) {
          boxes_meet(box_of(a[0], a[1]), box_of(b[0], b[1]));
 }
 
-bool crosses_ray(Point from, Point to, Point origin) {
-  return (from.y > origin.y) != (to.y > origin.y) &&
-         (orientation(from, to, origin) > 0) == (to.y > from.y);
-}
-
 /// Neighbours need no test: where a ring turns back on itself, the next segment or the one before
 /// meets it too. Only a triangle has no such segment.
 bool is_short_ring_simple(std::span<const Point> ring) {

@@ -6,12 +6,18 @@
 #include "geometry/geos.hpp"
 #include "geometry/members.hpp"
 #include "geometry/orientation.hpp"
+#include "geometry/relate.hpp"
 #include "geometry/shape.hpp"
 #include "geometry/validity.hpp"
+#include "geometry/validity/inner_point.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard {
 namespace {
+
+void add_all(GeometryBuilder& builder, GeometryView geometry) {
+  add_parts(builder, geometry, 0, geometry.parts().size());
+}
 
 /// The lines that have length, and as points the others, unless they lie on a line.
 GeometryView mended_lines(GeometryView paths, GeometryBuilder& builder) {
@@ -26,7 +32,7 @@ GeometryView mended_lines(GeometryView paths, GeometryBuilder& builder) {
   }
   Shape lines(with_length.finish(GeometryType::multi_line_string));
   std::erase_if(points, [&](Point point) { return lines.locate(point) != Location::exterior; });
-  add_parts(builder, lines.view(), 0, lines.view().parts().size());
+  add_all(builder, lines.view());
   add_part(builder, points, Part::Kind::point);
   if (lines.view().empty()) {
     return builder.finish(points.size() == 1 ? GeometryType::point : GeometryType::multi_point);
@@ -59,18 +65,64 @@ void refuse_tangle(GeometryView polygons) {
   }
 }
 
+/// All that the ring winds round. GEOS's MakeValid buffers the ring by zero for this, which now and
+/// then loses a whole lobe.
+GeometryView enclosed_by(std::span<const Point> ring, GeometryBuilder& builder) {
+  if (!has_length(ring)) return builder.finish(GeometryType::polygon);
+  add_part(builder, ring, Part::Kind::shell);
+  const GeometryView polygon = builder.finish(GeometryType::polygon);
+  if (!invalidity_of(polygon)) return polygon;
+
+  add_part(builder, ring, Part::Kind::line);
+  const GeometryView line = builder.finish(GeometryType::line_string);
+  SegmentTree tree;
+  tree.build(line);
+  const auto is_wound_round = [&](GeometryView face) {
+    const Point point = inner_point_of(face);
+    int turns = 0;
+    tree.search({point.x, point.y, tree.box().max_x, point.y},
+                [&](Point from, Point to, std::uint32_t) {
+                  if (crosses_ray(from, to, point)) turns += to.y > from.y ? 1 : -1;
+                  return false;
+                });
+    return turns != 0;
+  };
+  return union_of_faces(line, is_wound_round, builder);
+}
+
+/// Adds valid polygons that may overlap. Returns whether the shell encloses anything.
+bool add_shell_less_holes(GeometryBuilder& pieces, GeometryView polygons, const Member& polygon) {
+  GeometryBuilder of_shell;
+  GeometryView area = enclosed_by(polygons.points_of(polygon.begin), of_shell);
+  if (area.empty()) return false;
+  if (polygon.end > polygon.begin + 1) {
+    PreparedGeometry shell(area);
+    Relater relater;
+    GeometryBuilder of_hole;
+    GeometryBuilder holes;
+    for (std::size_t ring = polygon.begin + 1; ring < polygon.end; ++ring) {
+      const GeometryView hole = enclosed_by(polygons.points_of(ring), of_hole);
+      add_all(relater.holds(Relation::intersects, shell, hole) ? holes : pieces, hole);
+    }
+    area = difference_of(area, union_of(holes.finish(GeometryType::collection), holes), of_shell);
+  }
+  add_all(pieces, area);
+  return true;
+}
+
 GeometryView mended_area(GeometryView polygons, GeometryBuilder& builder, Collapsed collapsed) {
   refuse_tangle(polygons);
+  GeometryBuilder pieces;
   GeometryBuilder shells;
+  bool encloses_anything = false;
   for_each_member(polygons, [&](const Member& member) {
-    add_part(shells, polygons.points_of(member.begin), Part::Kind::shell);
+    if (add_shell_less_holes(pieces, polygons, member)) encloses_anything = true;
+    if (!encloses_anything) add_part(shells, polygons.points_of(member.begin), Part::Kind::shell);
   });
-  const GeometryView outlines = shells.finish(polygons.type());
-  const GeometryView area = union_less_holes(polygons, builder);
-  if (!area.empty() || collapsed == Collapsed::drop) return area;
-  // Shells that do enclose something were emptied by their holes, and leave no line.
-  if (!union_less_holes(outlines, builder).empty()) return builder.finish(GeometryType::polygon);
-  return mended_lines(outlines, builder);
+  if (!encloses_anything && collapsed == Collapsed::keep) {
+    return mended_lines(shells.finish(polygons.type()), builder);
+  }
+  return union_of(pieces.finish(GeometryType::collection), builder);
 }
 
 GeometryView mended_members(GeometryView collection, GeometryBuilder& builder,
@@ -80,7 +132,7 @@ GeometryView mended_members(GeometryView collection, GeometryBuilder& builder,
     add_parts(one, collection, member.begin, member.end);
     GeometryView mended = one.finish(member.type);
     if (invalidity_of(mended)) mended = repair(mended, one, collapsed);
-    add_parts(builder, mended, 0, mended.parts().size());
+    add_all(builder, mended);
   });
   return builder.finish(GeometryType::collection);
 }
