@@ -3,6 +3,7 @@
 #include "cluster/mail.hpp"
 #include "cluster/table_parts.hpp"
 #include "core/sort_key.hpp"
+#include "geometry/building.hpp"
 
 namespace geoshard::cluster {
 namespace {
@@ -69,7 +70,7 @@ void MatchTable::finish() {
                        a.points.size(), b.points.size(), static_cast<std::int64_t>(links)});
     path.clear();
     append_all(path, reader.rest());
-    row.push_back(path.empty() ? Value() : path_through(path, builder));
+    row.push_back(path.empty() ? Value() : line_of(path, builder));
     key.clear().natural(__builtin_bswap64(load<std::uint64_t>(pair.data())));
     table_.add(key.natural(pair_key(a.points.first, b.points.first)), row);
   });

@@ -2,6 +2,7 @@
 
 #include "cluster/table_parts.hpp"
 #include "core/text.hpp"
+#include "geometry/building.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard::cluster {
@@ -10,12 +11,6 @@ namespace {
 constexpr int decimals = 6;
 
 double as_share(std::int64_t weight) { return static_cast<double>(weight) / unit_weight; }
-
-GeometryView point_at(Point place, GeometryBuilder& builder) {
-  builder.add(place);
-  builder.end_part(Part::Kind::point);
-  return builder.finish(GeometryType::point);
-}
 
 TableLayout segment_layout(const ClusterOptions& options, IdKinds kinds) {
   std::vector<Column> columns;
@@ -140,7 +135,7 @@ void Results::add_row(const Outcome& outcome) {
     text_.clear();
     append_key(outcome.representative, outcome.representative_sub_id, '/');
     row_.push_back(outcome.cluster == 0 ? Value() : std::string_view(text_));
-    row_.emplace_back(path_through(outcome.coordinates, builder_));
+    row_.emplace_back(line_of(outcome.coordinates, builder_));
   } else {
     row_.emplace_back();
   }
@@ -184,7 +179,7 @@ void Results::add_points(const Outcome& outcome) {
     const Point place = outcome.coordinates[i];
     row_.resize(shared_values);
     row_.insert(row_.end(), {outcome.fixes[i].t, place.x, place.y,
-                             points_->holds_geometry() ? point_at(place, builder_) : Value()});
+                             points_->holds_geometry() ? point_of(place, builder_) : Value()});
     key_.clear().natural(outcome.cluster).natural(outcome.record.segment.node).natural(i);
     points_->add(key_, row_);
   }

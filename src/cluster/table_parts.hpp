@@ -49,12 +49,4 @@ inline TableLayout layout_of(std::string role, std::vector<Column> columns,
   return {std::move(role), std::move(columns), options.planar ? "" : wgs84};
 }
 
-/// A single point is there twice, since a layer keeps one kind of geometry.
-inline GeometryView path_through(std::span<const Point> points, GeometryBuilder& builder) {
-  for (const Point& point : points) builder.add(point);
-  if (points.size() == 1) builder.add(points[0]);
-  builder.end_part(Part::Kind::line);
-  return builder.finish(GeometryType::line_string);
-}
-
 }  // namespace geoshard::cluster

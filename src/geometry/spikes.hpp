@@ -42,13 +42,17 @@ class SpikeRule {
            static_cast<double>(span_us == 0 ? minute_us : std::max(span_us, second_us));
   }
 
+  /// True for most steps of an ordinary feed, and only for likely ones.
+  bool is_plainly_likely(const TimedPlace& from, const TimedPlace& to) const {
+    const std::int64_t span_us = to.time_us - from.time_us;
+    return span_us > 0 && span_us <= silence_us_ &&
+           longest_way_m(from.place, to.place) <= fastest_m_per_us_ * static_cast<double>(span_us);
+  }
+
   /// `to` is not before `from`.
   Step step(const TimedPlace& from, const TimedPlace& to) const {
-    constexpr double longest_degree_m = 111'700;
     const std::int64_t span_us = to.time_us - from.time_us;
-    const double degrees =
-        std::abs(to.place.x - from.place.x) + std::abs(to.place.y - from.place.y);
-    if (degrees * longest_degree_m > reach_m(span_us) && is_out_of_reach(from, to)) [[unlikely]] {
+    if (longest_way_m(from.place, to.place) > reach_m(span_us) && is_out_of_reach(from, to)) {
       return Step::impossible;
     }
     return span_us <= silence_us_ ? Step::likely : Step::after_silence;
@@ -65,6 +69,12 @@ class SpikeRule {
   std::vector<std::uint32_t> find_spikes(std::span<const TimedPlace> fixes) const;
 
  private:
+  /// No geodesic between them is longer.
+  static double longest_way_m(Point from, Point to) {
+    constexpr double longest_degree_m = 111'700;
+    return (std::abs(to.x - from.x) + std::abs(to.y - from.y)) * longest_degree_m;
+  }
+
   bool is_out_of_reach(const TimedPlace& from, const TimedPlace& to) const;
 
   std::int64_t silence_us_;

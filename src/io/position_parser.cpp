@@ -16,6 +16,16 @@ namespace {
 
 using Wish = ColumnRequest::Wish;
 
+/// Whether `plain_id` would surely leave the field as it is. It has no branch that depends on the
+/// digits, which would be mispredicted for each id that ends in 0.
+bool is_plain(std::string_view field) {
+  if (field.size() < 2) return false;
+  const auto at = [field](std::size_t i) { return static_cast<unsigned char>(field[i]); };
+  const int last = at(field.size() - 1);
+  // Both ".0" and "00" have nothing above '0'.
+  return at(0) > ' ' && last > ' ' && std::max<int>(last, at(field.size() - 2)) > '0';
+}
+
 PositionColumns needed_columns(const TableSchema& schema, const InputOptions& input,
                                const PositionRequest& request) {
   PositionColumns columns = find_position_columns(schema, input);
@@ -253,8 +263,11 @@ const PositionBatch& PositionParser::parse(const Rows& rows) {
       if (times_us[at] == TimeParser::unusual && !read_time(rows, row, at)) continue;
     }
     if (!ids.empty()) {
-      ids[at] = single_ids.empty() ? std::string_view() : plain_id(single_ids[row]);
-      if (ids[at].empty() && !read_id(rows, row, at)) continue;
+      if (!single_ids.empty() && is_plain(single_ids[row])) [[likely]] {
+        ids[at] = single_ids[row];
+      } else if (!read_id(rows, row, at)) {
+        continue;
+      }
     }
     if (!has_extras || read_extras(rows, row, at)) ++at;
   }

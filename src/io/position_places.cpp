@@ -138,9 +138,10 @@ void PlaceReader::choose_crs(const TableSchema& schema, const InputOptions& inpu
   const std::string wanted_crs = request_.planar || is_esri_ ? "" : wgs84;
   crs_ = states_crs ? schema.crs : input.crs;
   if (columns.geometry) {
-    geometry_field_.emplace(crs_, wanted_crs, wanted_crs.empty() || !input.crs.empty());
+    geometry_field_.emplace(crs_, wanted_crs, wanted_crs.empty() || !input.crs.empty(),
+                            ShapeRules{.allow_ballpark = input.allow_ballpark});
   } else {
-    to_wgs84_ = Reprojection::between(crs_, wanted_crs);
+    to_wgs84_ = Reprojection::between(crs_, wanted_crs, input.allow_ballpark);
     is_in_degrees_ = !to_wgs84_ || is_geographic(crs_);
   }
 }

@@ -12,10 +12,9 @@ constexpr std::size_t steps_in_trial = 4096;
 
 }  // namespace
 
-Combiner::Combiner(RunRule rule, SpikeRule spikes, bool may_merge, bool has_text,
-                   std::uint64_t memory_bytes, Sink sink)
+Combiner::Combiner(const MergeRule& rule, bool may_merge, bool has_text, std::uint64_t memory_bytes,
+                   Sink sink)
     : rule_(rule),
-      spikes_(spikes),
       mode_(may_merge ? Mode::trial : Mode::singly),
       has_text_(has_text),
       memory_bytes_(std::min(memory_bytes, most_memory_bytes)),
@@ -88,43 +87,38 @@ void Combiner::add_step(const PositionBatch& batch, std::size_t begin, std::size
   }
 }
 
-[[gnu::always_inline]] inline bool Combiner::leads_to(const Fix& from, const Fix& to) const {
-  return rule_.continues(from.time_us, to.time_us) &&
-         spikes_.step(from, to) == SpikeRule::Step::likely;
-}
-
 template <bool has_text>
 [[gnu::always_inline]] inline void Combiner::absorb(std::uint32_t number, const Fix& fix,
                                                     Bytes text) {
   Open& open = open_[number];
-  bool is_first = true;
-  bool is_last = true;
-  if (open.fixes == 0) {
-    first_places_.emplace_back();
-    if (has_text) texts_.emplace_back();
-  } else {
-    is_first = fix.time_us < open.first_time_us;
-    is_last = fix.time_us >= open.last.time_us;
-    const bool joins = is_last
-                           ? leads_to(open.last, fix) && (open.fixes > 1 || fix != open.last)
-                           : is_first && leads_to(fix, {open.first_time_us, first_places_[number]});
-    if (!joins || open.fixes == UINT32_MAX) [[unlikely]] {
-      emit(number);
-      open.fixes = 0;
-      is_first = is_last = true;
-    }
-  }
-
-  ++open.fixes;
-  if (is_last) {
+  if (open.fixes > 0 && fix.time_us >= open.last.time_us &&
+      rule_.appends(open.last, open.fixes, fix)) [[likely]] {
+    ++open.fixes;
     open.last = fix;
     if (has_text) store(texts_[number].last, text);
+  } else {
+    absorb_as_first(number, fix, text);
   }
-  if (is_first) {
-    open.first_time_us = fix.time_us;
-    first_places_[number] = fix.place;
-    if (has_text) store(texts_[number].first, text);
+}
+
+/// The fix starts a new piece or, in rows that run back in time, goes in front of the open one.
+void Combiner::absorb_as_first(std::uint32_t number, const Fix& fix, Bytes text) {
+  Open& open = open_[number];
+  if (open.fixes == 0) {
+    first_places_.emplace_back();
+    if (has_text_) texts_.emplace_back();
+  } else if (fix.time_us >= open.first_time_us || open.fixes == UINT32_MAX ||
+             !rule_.joins(fix, {open.first_time_us, first_places_[number]})) {
+    emit(number);
+    open.fixes = 0;
   }
+  if (open.fixes++ == 0) {
+    open.last = fix;
+    if (has_text_) store(texts_[number].last, text);
+  }
+  open.first_time_us = fix.time_us;
+  first_places_[number] = fix.place;
+  if (has_text_) store(texts_[number].first, text);
 }
 
 void Combiner::store(std::string& place, Bytes text) {
@@ -157,8 +151,8 @@ void Combiner::try_order(const PositionBatch& batch, std::size_t begin, std::siz
     const std::int64_t time_us = batch.times_us[row];
     const bool is_new = open.fixes == 0;
     const bool is_last = time_us >= open.last.time_us;
-    const bool joins = !is_new && (is_last ? rule_.continues(open.last.time_us, time_us)
-                                           : rule_.continues(time_us, open.first_time_us));
+    const bool joins = !is_new && (is_last ? rule_.run.continues(open.last.time_us, time_us)
+                                           : rule_.run.continues(time_us, open.first_time_us));
     is_interleaved = is_interleaved || (joins && !is_last && time_us >= open.first_time_us &&
                                         open.first_time_us < open.last.time_us);
     if (!is_new) ++(joins ? joins_ : breaks_);

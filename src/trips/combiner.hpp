@@ -28,8 +28,8 @@ class Combiner {
   using Sink = std::function<void(const Piece&)>;
 
   /// Without `may_merge` there is not even a trial.
-  Combiner(RunRule rule, SpikeRule spikes, bool may_merge, bool has_text,
-           std::uint64_t memory_bytes, Sink sink);
+  Combiner(const MergeRule& rule, bool may_merge, bool has_text, std::uint64_t memory_bytes,
+           Sink sink);
 
   void add(const PositionBatch& batch);
 
@@ -60,14 +60,13 @@ class Combiner {
   void add_step(const PositionBatch& batch, std::size_t begin, std::size_t count);
   template <bool has_text>
   void absorb(std::uint32_t number, const Fix& fix, Bytes text);
+  void absorb_as_first(std::uint32_t number, const Fix& fix, Bytes text);
   void store(std::string& place, Bytes text);
   void emit(std::uint32_t number);
   void try_order(const PositionBatch& batch, std::size_t begin, std::size_t count);
-  bool leads_to(const Fix& from, const Fix& to) const;
   bool is_full() const;
 
-  RunRule rule_;
-  SpikeRule spikes_;
+  MergeRule rule_;
   Mode mode_;
   bool has_text_;
   std::uint64_t memory_bytes_;

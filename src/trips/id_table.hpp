@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -59,6 +61,25 @@ class IdTable {
   /// Adds a default value if the key is new. A right `guess` saves the search.
   std::uint32_t number_of(Bytes id, const IdKey& key, std::uint32_t guess = vacant) {
     return guess < size() && holds(guess, id, key) ? guess : search(id, key);
+  }
+
+  /// `number_of` for each id. A look-up takes three stages, each `ahead` ids after the one before,
+  /// so that the memory which one stage asks for arrives while other ids are being worked on.
+  void number_all(std::span<const Bytes> ids, std::span<std::uint32_t> numbers) {
+    constexpr std::size_t ahead = 12;
+    std::array<IdKey, 32> keys;
+    for (std::size_t i = 0; i < ids.size() + (2 * ahead); ++i) {
+      if (i < ids.size()) {
+        keys[i % keys.size()].assign(ids[i]);
+        prefetch_index(keys[i % keys.size()]);
+      }
+      if (const std::size_t at = i - ahead; at < ids.size()) {
+        numbers[at] = prefetch_entry(keys[at % keys.size()]);
+      }
+      if (const std::size_t at = i - (2 * ahead); at < ids.size()) {
+        numbers[at] = number_of(ids[at], keys[at % keys.size()], numbers[at]);
+      }
+    }
   }
 
   Value& operator[](std::uint32_t number) { return entries_[number].value; }

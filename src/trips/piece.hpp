@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -9,6 +10,25 @@
 namespace geoshard::trips {
 
 using Fix = TimedPlace;
+
+/// A fix whose degrees have at most seven decimals, as nearly all have.
+struct PackedFix {
+  static constexpr double units_per_degree = 1e7;
+
+  /// Exact only if `unpacked` gives the fix back.
+  static PackedFix nearest_to(const Fix& fix) {
+    const auto units = [](double degrees) {
+      return static_cast<std::int32_t>((degrees * units_per_degree) + std::copysign(0.5, degrees));
+    };
+    return {fix.time_us, units(fix.place.x), units(fix.place.y)};
+  }
+
+  Fix unpacked() const { return {time_us, {lon / units_per_degree, lat / units_per_degree}}; }
+
+  std::int64_t time_us = 0;
+  std::int32_t lon = 0;
+  std::int32_t lat = 0;
+};
 
 /// Fixes of one vehicle that follow each other by likely steps (see SpikeRule) within one run,
 /// reduced to the first and the last. Several fixes are never mere copies of one.
@@ -20,6 +40,10 @@ struct Piece {
   Bytes first_text;
   Bytes last_text;
   std::uint32_t source = 0;  ///< See PositionBatch.
+
+  /// If set, it is no piece but a bundle of single fixes on their way: PackedFix after PackedFix,
+  /// in the order of the input. `fixes` is then 0.
+  Bytes bundle;
 };
 
 /// Pieces as unaligned records. That of a single fix has only one end, and unless its id is long,
@@ -32,7 +56,9 @@ class PieceCodec {
   std::size_t size_of(const Piece& piece) const {
     const std::size_t header_bytes = 1 + (is_brief(piece) ? 0 : 2 * sizeof(std::uint32_t));
     const std::size_t source_bytes = has_many_sources_ ? sizeof piece.source : 1;
-    return header_bytes + piece.id.size() + source_bytes + end_size(piece.first_text) +
+    const std::size_t common_bytes = header_bytes + piece.id.size() + source_bytes;
+    if (!piece.bundle.empty()) return common_bytes + sizeof(std::uint32_t) + piece.bundle.size();
+    return common_bytes + end_size(piece.first_text) +
            (piece.fixes > 1 ? end_size(piece.last_text) : 0);
   }
 
@@ -44,6 +70,10 @@ class PieceCodec {
     }
     to = has_many_sources_ ? copy(bytes_of(piece.source), to)
                            : copy(bytes_of(static_cast<std::uint8_t>(piece.source)), to);
+    if (!piece.bundle.empty()) {
+      copy_sized(piece.bundle, to);
+      return;
+    }
     to = write_end(piece.first, piece.first_text, to);
     if (piece.fixes > 1) write_end(piece.last, piece.last_text, to);
   }
@@ -58,6 +88,10 @@ class PieceCodec {
       piece.id = take_sized(at);
     }
     piece.source = has_many_sources_ ? take<std::uint32_t>(at) : take<std::uint8_t>(at);
+    if (piece.fixes == 0) {
+      piece.bundle = take_sized(at);
+      return piece;
+    }
     piece.first = take<Fix>(at);
     if (has_text_) piece.first_text = take_sized(at);
     const bool single = piece.fixes == 1;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/time.hpp"
+#include "geometry/spikes.hpp"
 
 namespace geoshard::trips {
 
@@ -24,6 +25,27 @@ struct RunRule {
   /// Whether a run that has reached `end_us` takes in a fix that is not before the run's start.
   bool continues(std::int64_t end_us, std::int64_t next_us) const {
     return next_us - end_us <= gap_us && same_day(end_us, next_us);
+  }
+};
+
+/// Which neighbouring fixes may be merged into a piece.
+struct MergeRule {
+  RunRule run;
+  SpikeRule spikes;  ///< Its silence is the run's gap.
+
+  bool joins(const TimedPlace& from, const TimedPlace& to) const {
+    return run.continues(from.time_us, to.time_us) &&
+           spikes.step(from, to) == SpikeRule::Step::likely;
+  }
+
+  /// For a piece of `fixes` that ends in `last`. A copy does not vouch for a fix.
+  [[gnu::always_inline]] bool appends(const TimedPlace& last, std::uint32_t fixes,
+                                      const TimedPlace& next) const {
+    if (fixes == UINT32_MAX) return false;
+    if (spikes.is_plainly_likely(last, next)) [[likely]] {
+      return run.same_day(last.time_us, next.time_us);
+    }
+    return joins(last, next) && (fixes > 1 || next != last);
   }
 };
 

@@ -16,17 +16,12 @@ TripCutter::TripCutter(const CutRules& rules, Sink sink)
   if (rules.max_speed_m_per_s) jumps_.emplace(rules.run, *rules.max_speed_m_per_s);
 }
 
-void TripCutter::add(const Piece& piece, std::uint64_t order) {
-  if (tally_.is_void) return;
+void TripCutter::add(const Piece& piece) {
   if (piece.id != id_ || tally_.vehicles == 0) {
     end_vehicle();
     id_ = piece.id;
     ++tally_.vehicles;
-  } else if (std::pair(piece.first.time_us, order) < reached_) {
-    tally_.is_void = true;
-    return;
   }
-  reached_ = {piece.last.time_us, order};
   if (rules_.keeps_spikes || spikes_.passes(piece, [this](const Piece& kept) { add_kept(kept); })) {
     add_kept(piece);
   }

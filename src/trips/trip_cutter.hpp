@@ -5,7 +5,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "trips/interval_histogram.hpp"
@@ -41,9 +40,6 @@ struct CutTally {
   std::uint64_t jump_fixes = 0;
   std::uint64_t spikes = 0;
   IntervalHistogram intervals;  ///< Those inside a run each count as the run's mean.
-
-  /// Pieces of a vehicle overlap in time, so nothing holds: its fixes are needed singly.
-  bool is_void = false;
 };
 
 /// Cuts a stream of pieces into trips. It holds no fixes but a few, and the path of one trip.
@@ -54,7 +50,7 @@ class TripCutter {
   TripCutter(const CutRules& rules, Sink sink);
 
   /// As VehicleGroups visits them. Where the rules need every fix, each piece is a single one.
-  void add(const Piece& piece, std::uint64_t order);
+  void add(const Piece& piece);
 
   CutTally finish();
 
@@ -86,7 +82,6 @@ class TripCutter {
   CutTally tally_;
 
   std::string id_;
-  std::pair<std::int64_t, std::uint64_t> reached_;  // The latest piece's last time, and its order.
   HeldFix incoming_;
   HeldFix latest_;
   std::int64_t run_start_us_ = 0;

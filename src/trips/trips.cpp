@@ -2,6 +2,7 @@
 
 #include "io/positions.hpp"
 #include "mpi/job.hpp"
+#include "trips/bundler.hpp"
 #include "trips/check_options.hpp"
 #include "trips/combiner.hpp"
 #include "trips/esri_tables.hpp"
@@ -48,20 +49,24 @@ void read_pieces(Job& job, const Plan& plan, const CutRules& rules, const Positi
                  VehicleGroups& groups) {
   std::uint64_t pieces = 0;
   const bool may_merge = plan.may_merge_fixes && !rules.needs_every_fix();
-  Combiner combiner(rules.run, rules.spike_rule(), may_merge, !request.text_columns.empty(),
-                    job.working_bytes(), [&](const Piece& piece) {
-                      groups.add(piece);
-                      ++pieces;
-                    });
-  read_positions(job, plan.rule.options().positions, request,
-                 [&](const PositionBatch& batch) { combiner.add(batch); });
+  const auto hand_on = [&](const Piece& piece) {
+    groups.add(piece);
+    pieces += piece.bundle.empty() ? 1 : piece.bundle.size() / sizeof(PackedFix);
+  };
+  Combiner combiner({rules.run, rules.spike_rule()}, may_merge, !request.text_columns.empty(),
+                    job.working_bytes(), hand_on);
+  Bundler bundler(job.pool(), job.working_bytes(), hand_on);
+  read_positions(job, plan.rule.options().positions, request, [&](const PositionBatch& batch) {
+    if (!combiner.keeps_every_fix() || !bundler.add(batch)) combiner.add(batch);
+  });
   combiner.flush();
+  bundler.flush();
   job.count_technical("combined_pieces", pieces);
   job.count_technical("ranks_that_kept_every_fix", combiner.keeps_every_fix() ? 1 : 0);
 }
 
-/// Collective.
-CutTally find_trips(Job& job, const Plan& plan, Results& results) {
+/// Collective. Runs the job again if fixes were merged that others fall between.
+CutTally find_trips(Job& job, Plan& plan, Results& results) {
   const CutRules rules = rules_of(plan.rule.options());
   const PositionRequest request = request_of(plan.rule.options());
   VehicleGroups groups(job, !request.text_columns.empty());
@@ -72,7 +77,14 @@ CutTally find_trips(Job& job, const Plan& plan, Results& results) {
 
   job.phase("cut");
   TripCutter cutter(rules, [&results](const Trip& trip) { results.add(trip); });
-  groups.drain([&cutter](const Piece& piece, std::uint64_t order) { cutter.add(piece, order); });
+  std::optional<MergeRule> merging;
+  if (!rules.needs_every_fix()) merging = {rules.run, rules.spike_rule()};
+  const bool is_ordered =
+      groups.drain(merging, [&cutter](const Piece& piece) { cutter.add(piece); });
+  if (job.comm().any(!is_ordered)) {
+    plan.may_merge_fixes = false;
+    throw RunAgain();
+  }
   return cutter.finish();
 }
 
@@ -87,10 +99,6 @@ void run(Job& job, Plan& plan) {
     read_saved_trips(job, options, printed_cells, results);
   } else {
     const CutTally cut = find_trips(job, plan, results);
-    if (job.comm().any(cut.is_void)) {
-      plan.may_merge_fixes = false;
-      throw RunAgain();
-    }
     const Fit fit(job.comm(), cut, results.tally());
     if (plan.rule.revise(fit)) throw RunAgain();
     if (const auto flags = plan.rule.flags()) job.fact("chosen_rule", *flags);

@@ -1,8 +1,6 @@
 #include "trips/vehicle_groups.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <numeric>
 #include <utility>
 
 #include "core/sort_key.hpp"
@@ -17,7 +15,13 @@ constexpr std::uint64_t sorting_growth = 10;
 
 constexpr std::uint64_t most_bucket_bytes = 256 << 20;  // Keeps within the numbers of an IdTable.
 
+/// The order of a Moment has the source above the record's place among those that have arrived.
 constexpr int arrival_bits = 40;
+
+/// In memory that place is an offset, above a bit that tells a PackedFix from a whole record.
+std::uint64_t order_of(std::uint32_t source, std::size_t offset, bool is_packed) {
+  return (std::uint64_t{source} << arrival_bits) | (offset << 1) | (is_packed ? 1 : 0);
+}
 
 std::size_t bucket_count(const MemoryPool& pool) {
   constexpr std::uint64_t least_share_bytes = 128 << 10;
@@ -50,20 +54,21 @@ void VehicleGroups::shuffle() {
   });
 }
 
-void VehicleGroups::drain(Visitor visit) {
+bool VehicleGroups::drain(const std::optional<MergeRule>& merging, Visitor visit) {
   const std::uint64_t largest_bytes =
       std::min<std::uint64_t>(job_.working_bytes() / sorting_growth, most_bucket_bytes);
   for (std::size_t bucket = 0; bucket < own_.count(); ++bucket) {
     job_.progress(bucket, own_.count());
-    if (own_.bytes_in(bucket) <= largest_bytes) {
-      drain_in_memory(bucket, visit);
-    } else {
-      drain_through_disk(bucket, visit);
+    const bool fits = own_.bytes_in(bucket) <= largest_bytes;
+    if (!(fits ? drain_in_memory(bucket, merging, visit) : drain_through_disk(bucket, visit))) {
+      return false;
     }
   }
+  return true;
 }
 
-void VehicleGroups::drain_in_memory(std::size_t bucket, Visitor visit) {
+bool VehicleGroups::drain_in_memory(std::size_t bucket, const std::optional<MergeRule>& merging,
+                                    Visitor visit) {
   records_.clear();
   records_.reserve(own_.bytes_in(bucket));
   own_.drain(bucket, [this](Bytes chunk) { records_ += chunk; });
@@ -72,60 +77,24 @@ void VehicleGroups::drain_in_memory(std::size_t bucket, Visitor visit) {
   std::size_t begin = 0;
   for (std::uint32_t number = 0; number < group_ends_.size(); ++number) {
     const std::size_t end = group_ends_[number];
-    sort_by_time({grouped_.data() + begin, end - begin});
+    list_moments({grouped_offsets_.data() + begin, end - begin});
+    sorter_.sort(moments_);
+    if (!visit_moments(group_ends_.id_of(number), merging, visit)) return false;
     begin = end;
   }
-  const auto record_of = [this](std::size_t i) {
-    return records_.data() + static_cast<std::uint32_t>(grouped_[i].order);
-  };
-  constexpr std::size_t look_ahead = 8;
-  for (std::size_t i = 0; i < grouped_.size(); ++i) {
-    if (i + look_ahead < grouped_.size()) prefetch_record(record_of(i + look_ahead));
-    visit(codec_.piece_at(record_of(i)), grouped_[i].order);
-  }
-}
-
-/// Deals the entries out into short periods first, which leaves few comparisons to mispredict.
-void VehicleGroups::sort_by_time(std::span<Entry> vehicle) {
-  if (std::is_sorted(vehicle.begin(), vehicle.end())) return;
-  const auto [least, greatest] = std::ranges::minmax(vehicle, {}, &Entry::time_us);
-  const std::int64_t first_us = least.time_us;
-  const auto span_us = static_cast<std::uint64_t>(greatest.time_us - first_us);
-  const int shift = std::bit_width(span_us / (std::min<std::size_t>(vehicle.size() * 8, 1 << 16)));
-  const auto period_of = [=](const Entry& entry) { return (entry.time_us - first_us) >> shift; };
-  period_ends_.assign((span_us >> shift) + 2, 0);
-  for (const Entry& entry : vehicle) ++period_ends_[period_of(entry) + 1];
-  const std::uint32_t fullest = std::ranges::max(period_ends_);
-  std::partial_sum(period_ends_.begin(), period_ends_.end(), period_ends_.begin());
-  for (const Entry& entry : vehicle) unsorted_[period_ends_[period_of(entry)]++] = entry;
-
-  constexpr std::uint32_t most_to_insert = 24;
-  if (fullest > most_to_insert) {
-    for (std::uint32_t begin = 0; const std::uint32_t end : period_ends_) {
-      if (end - begin > most_to_insert)
-        std::sort(unsorted_.begin() + begin, unsorted_.begin() + end);
-      begin = end;
-    }
-  }
-  for (std::size_t i = 0; i < vehicle.size(); ++i) {
-    std::size_t at = i;
-    for (; at > 0 && unsorted_[i] < vehicle[at - 1]; --at) vehicle[at] = vehicle[at - 1];
-    vehicle[at] = unsorted_[i];
-  }
+  return true;
 }
 
 void VehicleGroups::group_by_vehicle() {
   group_ends_.clear();
-  unsorted_.clear();
+  offsets_.clear();
   vehicles_.clear();
   for (const char* at = records_.data(); at != records_.data() + records_.size();) {
-    const std::uint64_t offset = at - records_.data();
-    const Piece piece = codec_.read(at);
-    unsorted_.push_back(
-        {piece.first.time_us, (std::uint64_t{piece.source} << arrival_bits) | offset});
+    offsets_.push_back(at - records_.data());
+    const Bytes id = codec_.read(at).id;
     IdKey key;
-    key.assign(piece.id);
-    vehicles_.push_back(group_ends_.number_of(piece.id, key));
+    key.assign(id);
+    vehicles_.push_back(group_ends_.number_of(id, key));
     ++group_ends_[vehicles_.back()];
   }
 
@@ -135,29 +104,96 @@ void VehicleGroups::group_by_vehicle() {
     const std::size_t size = std::exchange(group_ends_[number], start);
     start += size;
   }
-  grouped_.resize(unsorted_.size());
-  for (std::size_t i = 0; i < unsorted_.size(); ++i) {
-    grouped_[group_ends_[vehicles_[i]]++] = unsorted_[i];
+  grouped_offsets_.resize(offsets_.size());
+  for (std::size_t i = 0; i < offsets_.size(); ++i) {
+    grouped_offsets_[group_ends_[vehicles_[i]]++] = offsets_[i];
   }
 }
 
-void VehicleGroups::drain_through_disk(std::size_t bucket, Visitor visit) {
+void VehicleGroups::list_moments(std::span<const std::uint32_t> offsets) {
+  moments_.clear();
+  for (const std::uint32_t offset : offsets) {
+    const Piece piece = codec_.piece_at(records_.data() + offset);
+    if (piece.bundle.empty()) {
+      moments_.push_back({piece.first.time_us, order_of(piece.source, offset, false)});
+      continue;
+    }
+    const std::size_t count = piece.bundle.size() / sizeof(PackedFix);
+    moments_.resize(moments_.size() + count);
+    const char* fix = piece.bundle.data();
+    for (Moment& moment : std::span(moments_).last(count)) {
+      moment = {load<PackedFix>(fix).time_us, order_of(piece.source, fix - records_.data(), true)};
+      fix += sizeof(PackedFix);
+    }
+  }
+}
+
+bool VehicleGroups::visit_moments(Bytes id, const std::optional<MergeRule>& merging,
+                                  Visitor visit) const {
+  const auto is_packed = [this](std::size_t i) { return (moments_[i].order & 1) != 0; };
+  const auto bytes_at = [this](std::size_t i) {
+    return records_.data() + (static_cast<std::uint32_t>(moments_[i].order) >> 1);
+  };
+  Piece of_bundles{.id = id};
+  for (std::size_t i = 0; i < moments_.size();) {
+    if (!is_packed(i)) {
+      const Piece piece = codec_.piece_at(bytes_at(i));
+      const Moment end{piece.last.time_us, moments_[i].order};
+      if (++i < moments_.size() && moments_[i] < end) return false;
+      visit(piece);
+      continue;
+    }
+    Fix last = of_bundles.first = load<PackedFix>(bytes_at(i)).unpacked();
+    std::uint32_t fixes = 1;
+    for (++i; merging && i < moments_.size() && is_packed(i); ++i, ++fixes) {
+      const Fix next = load<PackedFix>(bytes_at(i)).unpacked();
+      if (!merging->appends(last, fixes, next)) break;
+      last = next;
+    }
+    of_bundles.last = last;
+    of_bundles.fixes = fixes;
+    visit(of_bundles);
+  }
+  return true;
+}
+
+bool VehicleGroups::drain_through_disk(std::size_t bucket, Visitor visit) {
   Sorter sorter(job_.pool());
   SortKey key;
+  std::string record;
+  const auto sort_in = [&](const Piece& piece) {
+    const std::uint64_t order = (std::uint64_t{piece.source} << arrival_bits) | sorter.size();
+    record.resize(codec_.size_of(piece));
+    codec_.write(piece, record.data());
+    sorter.add(key.clear().text(piece.id).integer(piece.first.time_us).natural(order), record);
+  };
   own_.drain(bucket, [&](Bytes chunk) {
     for (const char* at = chunk.data(); at != chunk.data() + chunk.size();) {
-      const char* const record = at;
       const Piece piece = codec_.read(at);
-      const std::uint64_t order = (std::uint64_t{piece.source} << arrival_bits) | sorter.size();
-      sorter.add(key.clear().text(piece.id).integer(piece.first.time_us).natural(order),
-                 {record, at});
+      if (piece.bundle.empty()) sort_in(piece);
+      for (ByteReader bundle(piece.bundle); !bundle.done();) {
+        sort_in(
+            {.id = piece.id, .first = bundle.get<PackedFix>().unpacked(), .source = piece.source});
+      }
     }
   });
-  sorter.drain([&](Bytes sorted_by, Bytes record) {
-    const auto order =
-        load<std::uint64_t>(sorted_by.data() + sorted_by.size() - sizeof(std::uint64_t));
-    visit(codec_.piece_at(record.data()), __builtin_bswap64(order));
+
+  bool is_ordered = true;
+  Moment end{INT64_MIN};
+  std::string id;
+  sorter.drain([&](Bytes sorted_by, Bytes bytes) {
+    const Piece piece = codec_.piece_at(bytes.data());
+    const std::uint64_t order =
+        __builtin_bswap64(load<std::uint64_t>(sorted_by.data() + sorted_by.size() - sizeof order));
+    if (piece.id != id) {
+      id = piece.id;
+    } else if (Moment{piece.first.time_us, order} < end) {
+      is_ordered = false;
+    }
+    end = {piece.last.time_us, order};
+    if (is_ordered) visit(piece);
   });
+  return is_ordered;
 }
 
 }  // namespace geoshard::trips

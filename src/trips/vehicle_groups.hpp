@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "mpi/job.hpp"
 #include "trips/id_table.hpp"
 #include "trips/piece.hpp"
+#include "trips/run_rule.hpp"
+#include "trips/time_order.hpp"
 
 namespace geoshard::trips {
 
@@ -20,7 +23,7 @@ namespace geoshard::trips {
 /// the cache; one that is too large for that goes through an external sort.
 class VehicleGroups {
  public:
-  using Visitor = FunctionRef<void(const Piece&, std::uint64_t order)>;
+  using Visitor = FunctionRef<void(const Piece&)>;
 
   VehicleGroups(Job& job, bool has_text);
 
@@ -29,25 +32,18 @@ class VehicleGroups {
   /// Collective. Moves the pieces to their vehicles' ranks.
   void shuffle();
 
-  /// Visits this rank's pieces, vehicle after vehicle, each by the time of its first fix and then
-  /// by `order`, which rises with the place in the input.
-  void drain(Visitor visit);
+  /// Visits this rank's pieces, vehicle after vehicle, by time and then as in the input. Bundles
+  /// come as single fixes or, by the rule if there is one, as pieces. Stops and returns false at a
+  /// piece that starts within another, since their fixes' order is then unknown.
+  bool drain(const std::optional<MergeRule>& merging, Visitor visit);
 
  private:
-  struct Entry {
-    std::int64_t time_us;
-    std::uint64_t order;  // The source, above the record's offset in `records_`.
-
-    bool operator<(const Entry& other) const {
-      return time_us != other.time_us ? time_us < other.time_us : order < other.order;
-    }
-  };
-
   std::size_t bucket_of(std::uint64_t hash) const { return place_of(hash << 32, own_.count()); }
-  void drain_in_memory(std::size_t bucket, Visitor visit);
-  void drain_through_disk(std::size_t bucket, Visitor visit);
+  bool drain_in_memory(std::size_t bucket, const std::optional<MergeRule>& merging, Visitor visit);
+  bool drain_through_disk(std::size_t bucket, Visitor visit);
   void group_by_vehicle();
-  void sort_by_time(std::span<Entry> vehicle);
+  void list_moments(std::span<const std::uint32_t> offsets);
+  bool visit_moments(Bytes id, const std::optional<MergeRule>& merging, Visitor visit) const;
 
   Job& job_;
   PieceCodec codec_;
@@ -57,10 +53,11 @@ class VehicleGroups {
   // Reused from bucket to bucket.
   std::string records_;
   IdTable<std::size_t> group_ends_;
-  std::vector<Entry> unsorted_;
+  std::vector<std::uint32_t> offsets_;  // Of the records.
   std::vector<std::uint32_t> vehicles_;
-  std::vector<Entry> grouped_;
-  std::vector<std::uint32_t> period_ends_;
+  std::vector<std::uint32_t> grouped_offsets_;
+  std::vector<Moment> moments_;  // Of one vehicle.
+  MomentSorter sorter_;
 };
 
 }  // namespace geoshard::trips

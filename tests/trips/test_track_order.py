@@ -86,6 +86,14 @@ def test_merged_fixes_give_the_trips_of_single_ones(geoshard, arrange, merges):
         assert [row["note"] for row in rows] == [trip[0].note for trip in trips]
         assert result.count("spikes") > 1000
         assert (result.count("combined_pieces") < len(fixes)) == merges
+        assert_same(cut(geoshard, fixes, "--gap=15min", *memory, ranks=ranks)[1], trips)
+
+
+def test_places_with_many_decimals_keep_them_and_their_order(geoshard):
+    fixes = random.Random(2).sample(long_feed(6), 20_000)
+    fixes[15_000:] = [fix._replace(lon=fix.lon + 1e-9) for fix in fixes[15_000:]]
+    for flags in ([], ["--paths"]):
+        assert_same(cut(geoshard, fixes, "--gap=15min", *flags)[1], reference.trips(fixes))
 
 
 @pytest.mark.parametrize("ranks", RANK_COUNTS)

@@ -149,7 +149,7 @@ TEST_F(Seeded, CombinerShrinksRowsInTimeOrderAndLosesNone) {
     if (shuffled) std::ranges::shuffle(batch.times_us, random_);
     std::int64_t pieces = 0;
     std::int64_t fixes = 0;
-    Combiner combiner({.gap_us = 15 * minute_us}, SpikeRule(15 * minute_us), true, false, 1 << 20,
+    Combiner combiner({{.gap_us = 15 * minute_us}, SpikeRule(15 * minute_us)}, true, false, 1 << 20,
                       [&](const Piece& piece) {
                         ++pieces;
                         fixes += piece.fixes;
