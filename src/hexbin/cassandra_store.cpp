@@ -18,6 +18,7 @@
 #include "core/time.hpp"
 #include "hexbin/cqlsh.hpp"
 #include "hexbin/store.hpp"
+#include "stores/fields.hpp"
 
 namespace geoshard::hexbin {
 namespace {

@@ -31,8 +31,8 @@ bool is_database_name(const std::string& path) {
 
 Database::Database(std::string path, Access access, int lock_wait_ms)
     : path_(std::move(path)), handle_(nullptr, sqlite3_close_v2) {
-  const int mode =
-      access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+  const int mode = (access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
+                   (access == Access::write ? SQLITE_OPEN_CREATE : 0);
   sqlite3* opened = nullptr;
   const int result = sqlite3_open_v2(path_.c_str(), &opened, mode | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(opened);

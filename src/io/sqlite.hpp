@@ -28,7 +28,11 @@ class Locked : public Error {
 
 class Database {
  public:
-  enum class Access : std::uint8_t { read, write };
+  enum class Access : std::uint8_t {
+    read,
+    recover,  ///< To read, after undoing what a killed writer has left half done.
+    write,
+  };
 
   /// Writing makes the file if it is absent.
   explicit Database(std::string path, Access access = Access::write, int lock_wait_ms = 30'000);

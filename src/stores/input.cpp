@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "stores/fields.hpp"
+
 namespace geoshard::stores {
 
 std::string Input::name() const {
@@ -19,7 +21,7 @@ std::string Input::encode() const {
   put_field(out, selection);
   put_field(out, settings);
   put_field(out, sums_digest);
-  rows.encode(out);
+  put_field(out, rows.encode());
   for (const std::string& period : periods) put_field(out, period);
   return out;
 }
@@ -34,7 +36,7 @@ Input Input::decode(std::string_view record) {
   input.selection = in.text();
   input.settings = in.text();
   input.sums_digest = in.number<std::uint64_t>();
-  input.rows = RowSample::decode(in);
+  input.rows = RowSample::decode(in.text());
   while (!in.done()) input.periods.emplace(in.text());
   return input;
 }

@@ -8,6 +8,7 @@
 #include "core/hash.hpp"
 #include "io/byte_stream.hpp"
 #include "io/ordered_output.hpp"
+#include "stores/fields.hpp"
 #include "stores/file_digest.hpp"
 
 namespace geoshard::stores {
@@ -79,12 +80,12 @@ void Load::gather_samples() {
   for (std::size_t i = 0; i < inputs_.size() && !job_.comm().is_root(); ++i) {
     if (inputs_[i].rows.digest() == 0) continue;
     put_field(own, i);
-    inputs_[i].rows.encode(own);
+    put_field(own, inputs_[i].rows.encode());
   }
   for (const std::string& samples : job_.comm().gather_bytes(own)) {
     for (Fields in(samples); !in.done();) {
       Input& input = inputs_[in.number<std::size_t>()];
-      input.rows.merge(RowSample::decode(in));
+      input.rows.merge(RowSample::decode(in.text()));
     }
   }
 }

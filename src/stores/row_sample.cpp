@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "stores/fields.hpp"
+
 namespace geoshard::stores {
 namespace {
 
@@ -55,19 +57,21 @@ RowSample::Likeness RowSample::likeness_to(const RowSample& other) const {
   return is_within || holds ? Likeness::part : Likeness::slight;
 }
 
-void RowSample::encode(std::string& out) const {
+std::string RowSample::encode() const {
+  std::string out;
   put_field(out, digest_);
-  put_field(out, entries_.size());
   for (const Entry& entry : entries_) {
     put_field(out, entry.hash);
     put_field(out, entry.count);
   }
+  return out;
 }
 
-RowSample RowSample::decode(Fields& in) {
+RowSample RowSample::decode(std::string_view text) {
+  Fields in(text);
   RowSample sample;
   sample.digest_ = in.number<std::uint64_t>();
-  for (auto count = in.number<std::size_t>(); count > 0; --count) {
+  while (!in.done()) {
     sample.insert({in.number<std::uint64_t>(), in.number<std::uint64_t>()});
   }
   return sample;

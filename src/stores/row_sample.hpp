@@ -2,9 +2,8 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "stores/fields.hpp"
 
 namespace geoshard::stores {
 
@@ -32,8 +31,8 @@ class RowSample {
 
   Likeness likeness_to(const RowSample& other) const;
 
-  void encode(std::string& out) const;
-  static RowSample decode(Fields& in);
+  std::string encode() const;
+  static RowSample decode(std::string_view text);
 
  private:
   struct Entry {

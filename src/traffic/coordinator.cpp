@@ -99,7 +99,7 @@ Coordinator::Coordinator(Job& job, const TrafficOptions& options, const Zones& z
 
 void Coordinator::connect_totals(Outputs& outputs, const Zones& zones) {
   if (!is_store(options_.totals)) return;
-  auto totals = std::make_unique<StreamTotals>(job_, options_, zones.names(), reading_);
+  auto totals = std::make_unique<StreamTotals>(job_, options_, zones.names(), reading_, events_);
   if (resumed_version_ == 1) {
     // The run that saved it wrote its days without a record of whose they are.
     std::vector<Result> days;
@@ -128,6 +128,7 @@ void Coordinator::restore(const Checkpoint::Saved& saved) {
   if (saved.version >= 2) {
     topic_id_ = in.sized();
     reading_.digest = in.get<std::uint64_t>();
+    events_ = stores::RowSample::decode(in.sized());
   }
   file_lengths_ = in.get<FileLengths>();
   for (const auto& [path, length] : growing_files(options_, file_lengths_)) {
@@ -154,6 +155,7 @@ void Coordinator::save(Outputs& outputs) {
   std::string state;
   put_sized(state, topic_id_);
   put(state, reading_.digest);
+  put_sized(state, events_.encode());
   const FileLengths lengths = outputs.sync();
   put(state, lengths);
   for (const auto& [path, length] : growing_files(options_, lengths)) {
@@ -216,6 +218,7 @@ void Coordinator::settle(std::span<const std::string> harvests, Outputs& outputs
 void Coordinator::take_in(const Harvest& harvest, double round_s, Outputs& outputs) {
   plan_.is_over |= harvest.stop_requested;
   messages_ += harvest.messages;
+  events_.merge(harvest.events);
   for (const PartitionReport& report : harvest.partitions) {
     plan_.partitions[report.partition].bookmark = report.bookmark;
     Activity& activity = activity_[report.partition];

@@ -63,6 +63,7 @@ class Coordinator {
   int resumed_version_ = 0;
   std::string topic_id_;
   Reading reading_;
+  stores::RowSample events_;  // Of the whole reading.
   Outage outage_;
   Ledger ledger_;
   FileLengths file_lengths_;

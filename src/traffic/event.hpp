@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/hash.hpp"
 #include "core/time_parser.hpp"
 #include "geometry/geometry.hpp"
 #include "geoshard/error.hpp"
@@ -27,6 +28,16 @@ struct Event {
   std::int64_t zone_id = 0;  ///< Each leading zero adds `leading_zero`, as 007 is not 7.
   Point point;
 };
+
+/// Stores know events by it, so it must never change.
+inline std::uint64_t hash_of(const Event& event) {
+  const std::uint64_t passengers = event.passengers.value_or(0);
+  const std::uint64_t hash =
+      mix(mix(event.time_us) + (2 * passengers) + (event.is_arrival ? 1 : 0));
+  return mix(hash + (event.place == Event::Place::point
+                         ? hash_bytes(bytes_of(event.point))
+                         : static_cast<std::uint64_t>(event.zone_id)));
+}
 
 /// What is wrong with one row or message. It does not name the row.
 class BadEvent : public Error {

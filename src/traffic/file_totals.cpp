@@ -1,7 +1,5 @@
 #include "traffic/file_totals.hpp"
 
-#include <fmt/format.h>
-
 #include <map>
 #include <tuple>
 
@@ -10,15 +8,6 @@
 #include "traffic/totals_table.hpp"
 
 namespace geoshard::traffic {
-namespace {
-
-std::string settings_of(const TrafficOptions& options) {
-  const std::string& zone = options.events.timezone;
-  return fmt::format("--timezone {}{}", zone.empty() ? "UTC" : zone,
-                     options.legacy_directions ? " --legacy-directions" : "");
-}
-
-}  // namespace
 
 FileTotals::FileTotals(Job& job, const TrafficOptions& options,
                        const std::vector<std::string>& group_names)

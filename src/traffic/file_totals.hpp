@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "core/hash.hpp"
 #include "geoshard/traffic.hpp"
 #include "mpi/buckets.hpp"
 #include "stores/load.hpp"
@@ -24,14 +23,7 @@ class FileTotals {
   /// The events and cells that follow are from this file.
   void begin_file(const std::string& path) { input_ = load_.input_of(path); }
 
-  void note(const Event& event) {
-    std::uint64_t hash =
-        mix(event.time_us) + (2 * event.passengers.value_or(0)) + (event.is_arrival ? 1 : 0);
-    hash = mix(hash) + (event.place == Event::Place::point
-                            ? hash_bytes(bytes_of(event.point))
-                            : static_cast<std::uint64_t>(event.zone_id));
-    load_.rows_of(input_).add(mix(hash));
-  }
+  void note(const Event& event) { load_.rows_of(input_).add(hash_of(event)); }
 
   void add(std::span<const Cell> cells);
 

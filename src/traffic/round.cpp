@@ -38,6 +38,7 @@ std::string Harvest::encode() const {
   put_sized(out, first_bad_message);
   put_all(out, partitions);
   put_all(out, cells);
+  put_sized(out, events.encode());
   for (const SetAsideMessage& message : set_aside) {
     put_sized(out, message.reason);
     put(out, message.partition);
@@ -53,6 +54,7 @@ Harvest Harvest::decode(Bytes bytes) {
                   std::string(in.sized())};
   get_all(in, harvest.partitions);
   get_all(in, harvest.cells);
+  harvest.events = stores::RowSample::decode(in.sized());
   while (!in.done()) {
     harvest.set_aside.push_back({std::string(in.sized()), in.get<std::int64_t>(),
                                  in.get<std::int64_t>(), std::string(in.sized())});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/bytes.hpp"
+#include "stores/row_sample.hpp"
 #include "traffic/intake.hpp"
 #include "traffic/ledger.hpp"
 
@@ -60,6 +61,7 @@ struct Harvest {
   std::string first_bad_message;  ///< Its place and what is wrong with it.
   std::vector<PartitionReport> partitions;
   std::vector<Cell> cells;
+  stores::RowSample events;  ///< Only for a database.
   std::vector<SetAsideMessage> set_aside;
 
   std::string encode() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
 #include <span>
@@ -19,9 +20,9 @@ using Reading = stores::Input::Source;
 /// Keeps a stream's share of the totals in a database, beside those of other inputs.
 class StreamTotals : public Store {
  public:
-  /// The names must outlive it.
+  /// The names must outlive it, as must the sample, which grows as the stream is read.
   StreamTotals(Job& job, const TrafficOptions& options, std::span<const std::string> group_names,
-               const Reading& reading);
+               const Reading& reading, const stores::RowSample& events);
 
   /// Whether the database had met this reading before.
   bool was_known() const { return was_known_; }
@@ -35,15 +36,24 @@ class StreamTotals : public Store {
  private:
   void enrol(const Reading& reading);
   void write(std::span<const Result> days, bool replaces);
+
+  /// Adds to `dates` those that were written before the sample could tell.
+  void find_twins(stores::Periods& dates);
+
+  void drop_twins(stores::Row& row) const;
   void edit(stores::Row& row, const stores::Revision& revision, bool replaces) const;
 
   Job& job_;
   const TrafficOptions& options_;
   std::span<const std::string> names_;
+  const stores::RowSample& events_;
   std::unique_ptr<stores::Store> table_;
+  stores::Input record_;
   stores::InputId id_ = stores::unknown_input;
   bool was_known_ = false;
-  std::set<stores::InputId> rivals_;  // Inputs that may have counted the same events.
+  std::set<stores::InputId> rivals_;  // Other readings of the topic, and the unknown input.
+  std::map<stores::InputId, stores::Input> others_;
+  std::set<stores::InputId> twins_;  // Those of the others that have many of the same events.
 };
 
 }  // namespace geoshard::traffic

@@ -28,6 +28,7 @@ TopicReader::TopicReader(Job& job, const TrafficOptions& options, const Zones& z
       options_(options),
       consumer_(consumer),
       max_delay_h_(stream_delay_h(options)),
+      samples_events_(is_store(options.totals)),
       fields_(field_reader_for(options.events)),
       intake_(zones, options) {}
 
@@ -97,7 +98,9 @@ void TopicReader::take(Partition& partition, std::int64_t offset, Bytes message)
       return closed = clock.pass(event.time_us, max_delay_h_);
     });
     if (outcome == Intake::Outcome::in_future) set_aside("future", partition, offset, message);
-    if (outcome != Intake::Outcome::summed || options_.set_aside.empty()) return;
+    if (outcome != Intake::Outcome::summed) return;
+    if (samples_events_) harvest_.events.add(hash_of(event));
+    if (options_.set_aside.empty()) return;
     if (const char* const reason = lateness(hour_of(event.time_us), frontier_.at_least(closed))) {
       set_aside(reason, partition, offset, message);
     }

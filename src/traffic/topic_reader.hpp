@@ -43,6 +43,7 @@ class TopicReader {
   const TrafficOptions& options_;
   kafka::Consumer& consumer_;
   Hour max_delay_h_;
+  bool samples_events_;
   FieldReader fields_;
   Intake intake_;
   std::vector<Partition> partitions_;

@@ -197,6 +197,12 @@ std::string add_sums(std::string_view some, std::string_view others) {
   return sums_text(counts);
 }
 
+std::string settings_of(const TrafficOptions& options) {
+  const std::string& zone = options.events.timezone;
+  return fmt::format("--timezone {}{}", zone.empty() ? "UTC" : zone,
+                     options.legacy_directions ? " --legacy-directions" : "");
+}
+
 std::unique_ptr<stores::Store> open_totals_table(const TrafficOptions& options,
                                                  const RetryPolicy& retry,
                                                  std::span<const std::string> group_names) {

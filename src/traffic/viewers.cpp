@@ -85,7 +85,7 @@ void read_totals(const ViewOptions& options, RowVisitor visit) {
       visit(row);
     });
   } else if (sqlite::is_database_name(options.source)) {
-    sqlite::Database database(options.source, sqlite::Database::Access::read);
+    sqlite::Database database(options.source, sqlite::Database::Access::recover);
     for (sqlite::Statement select(database, query); select.next_row(); visit(row)) {
       for (std::size_t i = 0; i < row.size(); ++i) row[i] = select.text(static_cast<int>(i));
     }

@@ -268,6 +268,18 @@ def test_a_load_that_fails_midway_changes_nothing(store):
     assert store.rows() == totals(OCTOBER, NOVEMBER)
 
 
+def test_a_killed_writer_leaves_sqlite_as_it_was(geoshard, sqlite):
+    sqlite.load("october.csv")
+    before = geoshard.ok("traffic", "totals", sqlite.url).stdout
+    # The file and its journal, as they are in the middle of a write.
+    with closing(sqlite3.connect(geoshard.folder / sqlite.url)) as writer:
+        writer.execute("PRAGMA cache_size = 1")
+        writer.execute("UPDATE taxi_traffic SET borough = borough || hex(zeroblob(50000))")
+        for ending in ("", "-journal"):
+            geoshard.write("killed.sqlite" + ending, geoshard.bytes(sqlite.url + ending))
+    assert geoshard.ok("traffic", "totals", "killed.sqlite").stdout == before
+
+
 def test_runs_at_one_time_add_up(geoshard, store, background):
     parts = [random_events(seed, 2000) for seed in range(3)]
     for i, events in enumerate(parts):

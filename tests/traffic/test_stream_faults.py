@@ -59,6 +59,18 @@ def test_topics_and_files_add_up_however_often_they_are_read(geoshard, kafka):
     assert stored(geoshard) == totals(*parts)
 
 
+def test_the_events_of_a_file_do_not_count_again_from_a_topic(geoshard, kafka):
+    events = random_events(1, 2000, late_share=0)
+    geoshard.write("events.csv", file_of(events))
+    from_topic = stream(Topic(kafka, [events[::2], events[1::2]]), "--until-end")
+    from_file = (*from_topic[:5], "events.csv", "-o", "totals.sqlite")
+    geoshard.job(*from_file)
+    for command in (from_topic, from_file):
+        assert "--replace" in geoshard.fails(*command, ranks=2)
+        geoshard.job(*command, "--replace")
+        assert stored(geoshard) == totals(events)
+
+
 def test_a_topic_that_has_lost_its_start_does_not_cut_a_day_short(geoshard, kafka):
     events = hourly("2018-11-01", 72)
     topic = Topic(kafka, [events[:48]])
