@@ -99,7 +99,7 @@ void InvalidRows::end_of_input(Side side, std::uint64_t first_row) {
   job_.count(name_for(name_of(side), "invalid_" + done), count);
   if (total == 0) return;
   if (done == "repaired") {
-    job_.count(name_for(name_of(side), "empty_after_repair"), std::exchange(emptied_, 0));
+    job_.count(name_for(name_of(side), "invalid_emptied"), std::exchange(emptied_, 0));
   }
   job_.warn(
       fmt::format("{} {} invalid {} row{}: row {}{}", done, total, name_of(side),

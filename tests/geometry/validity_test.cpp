@@ -46,6 +46,7 @@ TEST(Validity, NamesEachKindOfFlaw) {
   const std::string frame = "(0 0,9 0,9 9,0 9,0 0)";
   const std::map<std::string, std::string> flaws = {
       {"POLYGON((0 0,2 2,2 0,0 2,0 0))", "Self-intersection[1 1]"},
+      {"MULTIPOLYGON((" + frame + "),((7 3,11 3,11 7,7 3)))", "Self-intersection[9 3]"},
       {"POLYGON((0 0,4 0,4 4,2 0,0 4,0 0))", "Ring Self-intersection[2 0]"},
       {"POLYGON((0 0,1 1,1 1,0 0))", "Too few points in geometry component[0 0]"},
       {"MULTILINESTRING((0 0,1 1),(2 3,2 3))", "Too few points in geometry component[2 3]"},

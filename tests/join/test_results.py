@@ -152,7 +152,7 @@ def test_an_invalid_shape_is_its_shells_less_its_holes(geoshard, ranks, flags):
         if meant.intersects(target)
     ]
     assert result.count("source_invalid_repaired") == len(shapes)
-    assert result.count("source_empty_after_repair") == 1
+    assert result.count("source_invalid_emptied") == 1
     assert result.count("target_invalid_repaired") == 0
 
 
@@ -214,6 +214,7 @@ def test_geometry_outputs(geoshard, extension):
     ]:
         geoshard.job(*command, *flags)
         table = read(geoshard.folder / f"o.{extension}")
+        (geoshard.folder / f"o.{extension}").unlink()  # A GeoPackage would keep the layer.
         assert table[column].tolist() == [value]
         assert table.geometry[0].equals(load_wkt(wkt))
         assert table.crs.equals(crs, ignore_axis_order=True)

@@ -65,7 +65,7 @@ class Sweep {
       while (last != corners.end() && last->at == first->at) ++last;
       if (const std::optional<Flaw> flaw = pass({first, last})) return flaw;
     }
-    return disconnection_;
+    return misplacement_ ? misplacement_ : disconnection_;
   }
 
  private:
@@ -119,7 +119,9 @@ class Sweep {
                     nearest_to_crossing(lower->left, lower->right, edge->left, edge->right)};
       }
       if (edge == above) return std::nullopt;
-      if (const char* const kind = misfit(lower, *edge)) return Flaw{kind, at};
+      if (const char* const kind = misplacement_ ? nullptr : misfit(lower, *edge)) {
+        misplacement_ = {kind, at};
+      }
       rings_[edge->ring].begun = true;
       lower = &*edge;
     }
@@ -185,7 +187,10 @@ class Sweep {
   std::pmr::unsynchronized_pool_resource pool_;
   Edges edges_{&pool_};
   std::vector<std::uint32_t> rings_here_;
-  std::optional<Flaw> disconnection_;  ///< Named last, since rings that cross form cycles too.
+
+  // Named only if no rings cross, since those that do are misplaced and form cycles too.
+  std::optional<Flaw> misplacement_;
+  std::optional<Flaw> disconnection_;
 };
 
 }  // namespace

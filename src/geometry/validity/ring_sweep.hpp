@@ -11,7 +11,7 @@ struct Flaw {
   Point at;
 };
 
-/// The first flaw that a sweep along x meets in polygons that must not overlap, in n log n time.
+/// A flaw that a sweep along x finds in polygons that must not overlap, in n log n time.
 /// Each ring must have three corners or more, and no point twice in a row.
 std::optional<Flaw> sweep_rings(GeometryView area);
 
