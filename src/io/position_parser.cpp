@@ -16,10 +16,17 @@ namespace {
 
 using Wish = ColumnRequest::Wish;
 
-/// Whether `plain_id` would surely leave the field as it is. It has no branch that depends on the
+/// Exports write these for a missing id, which would make one object of many. NA and None may be
+/// names.
+bool is_null_id(std::string_view id) {
+  return id == "NULL" || id == "null" || id == "NaN" || id == "nan" || id == "\\N" || id == "N/A" ||
+         id == "#N/A";
+}
+
+/// Whether the field is surely an id as it stands. It has no branch that depends on the
 /// digits, which would be mispredicted for each id that ends in 0.
 bool is_plain(std::string_view field) {
-  if (field.size() < 2) return false;
+  if (field.size() < 2 || (field.size() <= 4 && is_null_id(field))) return false;
   const auto at = [field](std::size_t i) { return static_cast<unsigned char>(field[i]); };
   const int last = at(field.size() - 1);
   // Both ".0" and "00" have nothing above '0'.
@@ -194,8 +201,10 @@ std::string_view PositionParser::id_of(const Rows& rows, std::size_t row) {
 
 inline bool PositionParser::read_id(const Rows& rows, std::size_t row, std::size_t at) {
   batch_.ids[at] = id_of(rows, row);
-  if (!batch_.ids[at].empty()) return true;
-  rows.reject(row, "the id is empty", "choose another column with --id");
+  const std::string_view id = batch_.ids[at];
+  if (!id.empty() && !is_null_id(id)) return true;
+  rows.reject(row, id.empty() ? "the id is empty" : "the id is " + std::string(id),
+              "choose another column with --id");
   return false;
 }
 

@@ -139,7 +139,8 @@ bool VehicleGroups::visit_moments(Bytes id, const std::optional<MergeRule>& merg
     if (!is_packed(i)) {
       const Piece piece = codec_.piece_at(bytes_at(i));
       const Moment end{piece.last.time_us, moments_[i].order};
-      if (++i < moments_.size() && moments_[i] < end) return false;
+      ++i;
+      if (i < moments_.size() && moments_[i] < end) return false;
       visit(piece);
       continue;
     }

@@ -99,3 +99,13 @@ def test_a_row_number_is_not_taken_for_the_object(geoshard):
     assert len(track(geoshard, header, row, "--id=wearer")[1]) == 6
     assert "--id" in geoshard.fails("trips", "in.csv", "-o", "out.csv", ranks=2)
     assert "no id occurs twice" in geoshard.ok("inspect", "in.csv").stderr
+
+
+@pytest.mark.parametrize(("name", "bad_rows"), [("NULL", 3), ("\\N", 3), ("nan", 3), ("NA", 0)])
+def test_rows_without_an_id_do_not_become_one_object(geoshard, name, bad_rows):
+    def row(i, time):
+        return f"{name if i % 2 else 'a'},{time},5,5"
+
+    assert (
+        track(geoshard, "id,time,lon,lat", row, "--skip-bad-rows")[0].count("bad_rows") == bad_rows
+    )
