@@ -12,6 +12,16 @@ from support.program import unavailable
 
 AWKWARD_IDS = ["007", 'say "hi", twice', "Zürich 東京 🚢", "=1+1", "back\\slash"]
 WKT_LITERAL = "^^<http://www.opengis.net/ont/geosparql#wktLiteral>"
+TRAFFIC = (
+    "traffic",
+    "run",
+    "--events",
+    "events.csv",
+    "--zones",
+    "zones.geojson",
+    "-o",
+    "totals.csv",
+)
 
 
 def make_zones():
@@ -69,6 +79,10 @@ def join(geoshard, *arguments, ranks=1):
     result = geoshard.job("join", *arguments, "-o", "pairs.csv", "--verbatim", ranks=ranks)
     pairs = [(row["source"], row["target"], row["matrix"]) for row in geoshard.rows("pairs.csv")]
     return pairs, result
+
+
+def matched(geoshard, *arguments):
+    return [target for _, target, _ in join(geoshard, *arguments)[0]]
 
 
 def write_probes(geoshard):

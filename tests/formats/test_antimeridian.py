@@ -6,7 +6,7 @@ import random
 from collections import Counter
 
 import pytest
-from formats.geo_samples import as_csv, collection, features, join, moved, related
+from formats.geo_samples import TRAFFIC, as_csv, collection, features, join, matched, moved, related
 from shapely import from_wkt, union_all
 from shapely.geometry import LineString, MultiPoint, Point, Polygon, box
 from support.program import RANK_COUNTS
@@ -87,10 +87,6 @@ def write(geoshard, name, shapes):
 def points(geoshard, **places):
     rows = "".join(f"{name},{x},{y}\n" for name, (x, y) in places.items())
     return geoshard.write("points.csv", "id,lon,lat\n" + rows).name
-
-
-def matched(geoshard, *arguments):
-    return [target for _, target, _ in join(geoshard, *arguments)[0]]
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -259,15 +255,6 @@ def test_turning_leaves_the_zones_of_trips_and_events_the_same(geoshard, angle, 
 
     events = [f"0,2019-01-01 10:00,{p.x},{p.y}\n" for p in turned(places, angle, west).values()]
     geoshard.write("events.csv", "start_stop,time,lon,lat\n" + "".join(events))
-    geoshard.ok(
-        "traffic",
-        "run",
-        "--events",
-        "events.csv",
-        "--zones",
-        "zones.geojson",
-        "--totals",
-        "totals.csv",
-    )
+    geoshard.ok(*TRAFFIC)
     totals = {row["borough"]: int(row["departure_count"]) for row in geoshard.rows("totals.csv")}
     assert totals == Counter(zone or "N/A" for zone in expected)

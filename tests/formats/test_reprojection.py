@@ -5,7 +5,7 @@ import json
 import random
 
 import pytest
-from formats.geo_samples import as_csv, collection, features, join, moved
+from formats.geo_samples import TRAFFIC, as_csv, collection, features, join, matched, moved
 from pyproj import CRS, Geod, Transformer
 from shapely import from_wkb
 from shapely.geometry import LineString, MultiPolygon, Point, Polygon, box
@@ -52,10 +52,6 @@ def transposed(pairs):
     return sorted(
         (b, a, "".join(matrix[i] for i in (0, 3, 6, 1, 4, 7, 2, 5, 8))) for a, b, matrix in pairs
     )
-
-
-def matched(geoshard, *arguments):
-    return [target for _, target, _ in join(geoshard, *arguments)[0]]
 
 
 @pytest.mark.parametrize(("place", "one", "other"), PAIRS)
@@ -119,17 +115,7 @@ def test_invalid_zones_of_the_whole_world_for_events_in_a_projection(geoshard):
         "events.csv",
         "start_stop,time,lon,lat\n" + "".join(f"0,2019-01-01 10:00,{x},{y}\n" for x, y in places),
     )
-    run = (
-        "traffic",
-        "run",
-        "--events",
-        "events.csv",
-        "--zones",
-        "zones.geojson",
-        "--totals",
-        "totals.csv",
-    )
-    assert geoshard.job(*run, "--crs", "EPSG:25832").count("zones_invalid_repaired") == 1
+    assert geoshard.job(*TRAFFIC, "--crs", "EPSG:25832").count("zones_invalid_repaired") == 1
     assert {row["borough"]: row["departure_count"] for row in geoshard.rows("totals.csv")} == {
         "alps": "2",
         "north": "1",
@@ -140,7 +126,7 @@ def test_invalid_zones_of_the_whole_world_for_events_in_a_projection(geoshard):
         for item in features({"plot": box(5e5, 5e6, 6e5, 6e6)})
     ]
     geoshard.write("zones.geojson", json.dumps(collection(items)))
-    assert "--zones-crs" in geoshard.fails(*run)
+    assert "--zones-crs" in geoshard.fails(*TRAFFIC)
 
 
 @pytest.mark.parametrize("code", ["ESRI:54009", "ESRI:54030"])
