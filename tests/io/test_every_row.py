@@ -82,6 +82,16 @@ def test_a_comma_that_may_group_thousands_is_not_taken_for_a_decimal_mark(geosha
     assert "'1,250'" in refusal(geoshard, "in.csv", "--value", "people")
 
 
+def test_a_space_after_each_separator_is_no_part_of_the_text(geoshard):
+    for text, name in [
+        ("id, name, lon, lat\na, Ulm, 1, 1\n", "Ulm"),
+        ("id,name,lon,lat\na, Ulm,1,1\n", " Ulm"),
+    ]:
+        geoshard.write("in.csv", text)
+        ids_in(geoshard, "in.csv", "--keep", "name")
+        assert list(geoshard.rows("out.csv")[0].values())[-1] == name
+
+
 def test_years_may_be_names(geoshard):
     geoshard.write("in.csv", "id,2019,2020,2021,wkt\na,1,2,3,POINT(1 1)\nb,4,5,6,POINT(2 2)\n")
     assert ids_in(geoshard, "in.csv") == ["a", "b"]

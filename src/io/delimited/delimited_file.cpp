@@ -10,7 +10,6 @@
 #include "core/utf8.hpp"
 #include "geoshard/error.hpp"
 #include "io/byte_stream.hpp"
-#include "io/delimited/formula_guard.hpp"
 #include "io/delimited/layout.hpp"
 #include "io/delimited/stray_quotes.hpp"
 #include "io/field_kinds.hpp"
@@ -116,9 +115,9 @@ class Batcher {
   void flush() {
     if (size_ == 0) return;
     resize(size_);
-    if (may_be_guarded_) {
+    if (may_be_guarded_ || layout_.is_spaced) {
       for (ColumnValues& column : batch_.columns) {
-        std::ranges::transform(column.text, column.text.begin(), without_guard);
+        for (std::string_view& field : column.text) field = layout_.text_of(field);
       }
     }
     sink_.take(batch_);

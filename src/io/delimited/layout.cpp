@@ -96,6 +96,12 @@ std::unique_ptr<Reading> best_reading(std::string_view head, bool is_whole, char
   return best;
 }
 
+bool is_spaced(const HeadRow& row, char separator) {
+  const std::vector<std::string> pieces = split(row.whole, separator);
+  const auto is_set_off = [](const std::string& piece) { return piece.starts_with(' '); };
+  return pieces.size() > 1 && std::all_of(pieces.begin() + 1, pieces.end(), is_set_off);
+}
+
 void name_columns(const HeadRow& header, DelimitedLayout& layout) {
   for (std::string_view name : header.fields) {
     if (layout.schema.columns.empty() && name.size() > 1 && name[0] == '#') name.remove_prefix(1);
@@ -136,7 +142,7 @@ void take_sample(const Reading& reading, DelimitedLayout& layout) {
     const bool is_locale_unknown =
         layout.dialect.separator != ';' && std::ranges::any_of(row.fields, looks_like_geometry);
     for (const std::string_view field : row.fields) {
-      sample.emplace_back(without_guard(field).substr(0, longest_sample_field));
+      sample.emplace_back(layout.text_of(field).substr(0, longest_sample_field));
       if (field.size() > 40 || parse_integer(field)) continue;
       if (is_locale_unknown && may_group_thousands(field)) continue;
       comma_lead += (parse_number(field, ',') ? 1 : 0) - (parse_number(field, '.') ? 1 : 0);
@@ -180,6 +186,11 @@ bool DelimitedLayout::fits(std::span<const std::string_view> fields) const {
   return ignores_later_fields || is_blank(fields.subspan(width));
 }
 
+std::string_view DelimitedLayout::text_of(std::string_view field) const {
+  if (is_spaced && field.starts_with(' ')) field.remove_prefix(1);
+  return without_guard(field);
+}
+
 DelimitedLayout detect_layout(const std::string& path, std::string head, bool is_whole,
                               const InputOptions& options) {
   if (!options.quotes.empty() && options.quotes != "double" && options.quotes != "none") {
@@ -215,6 +226,9 @@ DelimitedLayout detect_layout(const std::string& path, std::string head, bool is
     layout.least_fields = layout.schema.columns.size();
     layout.ignores_later_fields = true;
   }
+  const HeadRow* const model =
+      header != nullptr || reading->rows.empty() ? header : &reading->rows.back();
+  layout.is_spaced = model != nullptr && is_spaced(*model, layout.dialect.separator);
   // With a single column, any line is a row by itself.
   layout.trusts_quotes = !options.quotes.empty() || layout.schema.columns.size() == 1;
   take_sample(*reading, layout);

@@ -20,11 +20,15 @@ struct DelimitedLayout {
   std::uint64_t lines_before_data = 0;
   std::size_t least_fields = 0;
   bool ignores_later_fields = false;
+  bool is_spaced = false;  ///< A space follows each separator, and is no part of the field.
   std::vector<std::size_t> value_columns;  ///< Those of mostly numbers, times or geometry.
   bool trusts_quotes = false;              ///< See stray_quotes.hpp.
 
   /// Whether a row has the fields that the columns call for.
   bool fits(std::span<const std::string_view> fields) const;
+
+  /// The text that a field stands for.
+  std::string_view text_of(std::string_view field) const;
 };
 
 /// Works out the layout from the start of a file, which holds some whole lines or `is_whole`.
