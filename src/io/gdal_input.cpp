@@ -18,6 +18,7 @@
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
+#include "geometry/loose_rings.hpp"
 #include "geoshard/error.hpp"
 #include "io/byte_stream.hpp"
 #include "io/gdal.hpp"
@@ -148,6 +149,7 @@ class GdalFile : public TableFile {
                                  OGR_L_GetName(layer_));
     schema_.times_in_utc = driver_ == "GPX";
     if (is_shapefile()) check_shapefile();
+    may_lose_holes_ = is_shapefile() && options.long_edges != "straight";
     take_sample(gdal);
     remarks_.merge(as_remarks(gdal.take_warnings()));
     if (driver_ == "GPX" && options.layer.empty() && schema_.sample.empty()) {
@@ -399,16 +401,27 @@ class GdalFile : public TableFile {
     if (column < types_.size()) {
       append_attribute(feature, static_cast<int>(column));
     } else if (column == schema_.geometry_column) {
-      if (OGRGeometryH geometry = OGR_F_GetGeometryRef(feature)) {
-        text_.resize(OGR_G_WkbSizeEx(geometry));
-        OGR_G_ExportToIsoWkb(geometry, wkbNDR, reinterpret_cast<unsigned char*>(text_.data()));
-      }
+      if (OGRGeometryH geometry = OGR_F_GetGeometryRef(feature)) put_geometry(geometry);
     } else {
       text_ = track_prefix_;
       append_integer(text_, track_field_ < 0 ? OGR_F_GetFID(feature)
                                              : OGR_F_GetFieldAsInteger64(feature, track_field_));
     }
     return text_;
+  }
+
+  void put_geometry(OGRGeometryH geometry) {
+    text_.resize(OGR_G_WkbSizeEx(geometry));
+    OGR_G_ExportToIsoWkb(geometry, wkbNDR, reinterpret_cast<unsigned char*>(text_.data()));
+    if (!may_lose_holes_ || wkbFlatten(OGR_G_GetGeometryType(geometry)) != wkbMultiPolygon) return;
+    OGREnvelope box;
+    OGR_G_GetEnvelope(geometry, &box);
+    if (box.MaxX - box.MinX <= 180 || box.MinX < -180 || box.MaxX > 180) return;
+    try {
+      restore_holes_across_antimeridian(text_);
+    } catch (const Error&) {
+      return;  // The job rejects the row when it reads the geometry.
+    }
   }
 
   void append_attribute(OGRFeatureH feature, int field) {
@@ -441,6 +454,7 @@ class GdalFile : public TableFile {
       mistyped_;  ///< By feature and column.
   OGRLayerH layer_ = nullptr;
   std::vector<OGRFieldType> types_;
+  bool may_lose_holes_ = false;
   bool has_checked_times_ = false;
   int track_field_ = -1;
   std::string track_prefix_;

@@ -9,9 +9,7 @@
 
 #include "core/number.hpp"
 #include "core/text.hpp"
-#include "geometry/antimeridian.hpp"
-#include "geometry/box_tree.hpp"
-#include "geometry/ring.hpp"
+#include "geometry/loose_rings.hpp"
 #include "geoshard/error.hpp"
 #include "io/geometry_field.hpp"
 
@@ -74,104 +72,14 @@ GeometryType type_named(std::string_view name) {
   return static_cast<GeometryType>(found - names.begin() + 1);
 }
 
-struct Ring {
-  std::vector<Point> points;
-  Box box;
-  double area = 0;
-  bool is_hole = false;
-  std::vector<const Ring*> holes;
-};
-
-/// Above 0 if the point is inside the ring, below if outside, and 0 on it.
-int side_of(const Ring& ring, Point point) {
-  bool inside = false;
-  for (std::size_t i = 1; i < ring.points.size(); ++i) {
-    const Point a = ring.points[i - 1];
-    const Point b = ring.points[i];
-    if (point.y < std::min(a.y, b.y) || point.y > std::max(a.y, b.y)) continue;
-    const double turn = ((b.x - a.x) * (point.y - a.y)) - ((point.x - a.x) * (b.y - a.y));
-    if (turn == 0 && std::min(a.x, b.x) <= point.x && point.x <= std::max(a.x, b.x)) return 0;
-    if ((a.y > point.y) != (b.y > point.y) && (turn > 0) == (b.y > a.y)) inside = !inside;
-  }
-  return inside ? 1 : -1;
-}
-
-bool encloses(const Ring& shell, const Ring& hole) {
-  if (!shell.box.contains(hole.box.min_x, hole.box.min_y) ||
-      !shell.box.contains(hole.box.max_x, hole.box.max_y)) {
-    return false;
-  }
-  for (const Point& point : hole.points) {
-    if (const int side = side_of(shell, point); side != 0) return side > 0;
-  }
-  return true;
-}
-
-/// Esri lists rings in any order: clockwise ones are shells, and each other one is a hole in the
-/// smallest shell around it. One that lies in no shell is a shell drawn the wrong way round.
-/// Returns the number of those.
-std::size_t assign_holes(std::vector<Ring>& rings) {
-  std::vector<Ring*> shells;
-  for (Ring& ring : rings) {
-    ring.box = box_around(ring.points);
-    ring.area = signed_area(ring.points);
-    ring.is_hole = false;
-    ring.holes.clear();
-    if (ring.area <= 0) shells.push_back(&ring);
-  }
-  std::ranges::stable_sort(shells, {}, [](const Ring* shell) { return -shell->area; });
-  for (Ring& ring : rings) {
-    if (ring.area <= 0) continue;
-    const auto around =
-        std::ranges::find_if(shells, [&](const Ring* shell) { return encloses(*shell, ring); });
-    ring.is_hole = around != shells.end();
-    if (ring.is_hole) (*around)->holes.push_back(&ring);
-  }
-  return std::ranges::count_if(rings,
-                               [](const Ring& ring) { return ring.area > 0 && !ring.is_hole; });
-}
-
-/// A ring that jumps at the antimeridian seems to run the other way round.
-void assign_holes_on_globe(std::vector<Ring>& rings) {
-  const std::size_t misdrawn = assign_holes(rings);
-  const auto may_jump = [](const Ring& ring) {
-    return ring.box.width() > 180 && can_be_degrees(ring.box);
-  };
-  if (misdrawn == 0 || rings.size() == 1 || std::ranges::none_of(rings, may_jump)) return;
-  std::vector<Ring> turned = rings;
-  for (Ring& ring : turned) {
-    for (Point& point : ring.points) point.x += point.x < 0 ? 360 : 0;
-  }
-  if (assign_holes(turned) >= misdrawn) return;
-  for (std::size_t i = 0; i < rings.size(); ++i) turned[i].points = std::move(rings[i].points);
-  rings.swap(turned);
-}
-
 void put_esri_rings(std::string& wkb, JsonCursor& json) {
-  std::vector<Ring> rings;
+  LooseRings rings;
   json.elements([&] {
-    Ring& ring = rings.emplace_back();
-    json.elements([&] { ring.points.push_back(take_position(json)); });
-    if (ring.points.empty()) rings.pop_back();
+    std::vector<Point>& ring = rings.emplace_back();
+    json.elements([&] { ring.push_back(take_position(json)); });
+    if (ring.empty()) rings.pop_back();
   });
-  assign_holes_on_globe(rings);
-
-  const auto put_ring = [&](const Ring& ring) {
-    put(wkb, static_cast<std::uint32_t>(ring.points.size()));
-    wkb += bytes_of_all<Point>(ring.points);
-  };
-  const auto shell_count = std::ranges::count(rings, false, &Ring::is_hole);
-  if (shell_count != 1) {
-    put_type(wkb, GeometryType::multi_polygon);
-    put(wkb, static_cast<std::uint32_t>(shell_count));
-  }
-  for (const Ring& shell : rings) {
-    if (shell.is_hole) continue;
-    put_type(wkb, GeometryType::polygon);
-    put(wkb, static_cast<std::uint32_t>(1 + shell.holes.size()));
-    put_ring(shell);
-    for (const Ring* hole : shell.holes) put_ring(*hole);
-  }
+  append_esri_polygon(wkb, rings);
 }
 
 /// The members of an Esri point or envelope, which are null or "NaN" if it is empty.

@@ -76,7 +76,7 @@ def test_standard_output_holds_only_the_table(geoshard):
 def test_ids_stay_text(geoshard, output):
     ids = ["007", "-5", "a,b", 'say "x"', "two\nlines", "tab\there", "東京", "=1+1", "@a", "-x"]
     with open(geoshard.folder / "in.csv", "w", newline="", encoding="utf-8") as file:
-        rows = [[name, time, 10, 50] for name in ids for time in (0, 60)]
+        rows = [[name, time, 10 + time / 6000, 50] for name in ids for time in (0, 60)]
         csv.writer(file).writerows([["id", "time", "lon", "lat"], *rows])
     result = geoshard.job("trips", "in.csv", "-o", output, ranks=2)
     guarded = ["'" + name if name in ids[-3:] else name for name in sorted(ids)]

@@ -1,5 +1,6 @@
 """What GDAL would pass over, round or take on trust."""
 
+import json
 import sqlite3
 import struct
 import zipfile
@@ -118,6 +119,22 @@ def test_the_parts_of_a_shapefile_must_agree(geoshard, part, old, new, said):
     save_fixes(geoshard, "fixes.shp")
     patch(geoshard, f"fixes.{part}", old, new)
     assert said in refusal(geoshard, "fixes.shp")
+
+
+@pytest.mark.parametrize("hole_east", [176, -177])
+@pytest.mark.parametrize("name", ["isle.shp", "isle.json", "backwards.json"])
+def test_a_ring_across_the_antimeridian_keeps_its_hole(geoshard, name, hole_east):
+    shell = [[170, 0], [171, 9], [-170, 8], [-171, 1], [170, 0]]
+    hole = [[174, 3], [hole_east, 4], [hole_east, 6], [174, 7], [174, 3]]
+    if name == "isle.shp":
+        shape = {"type": "Polygon", "coordinates": [shell, hole]}
+        convert(geoshard, [{"type": "Feature", "properties": {"id": 1}, "geometry": shape}], name)
+    else:
+        rings = [hole, shell if name == "isle.json" else shell[::-1]]
+        geoshard.write(name, json.dumps({"attributes": {"id": 1}, "geometry": {"rings": rings}}))
+    geoshard.write("places.csv", "id,lon,lat\nlagoon,175,5\nland,172,5\neast,-173,5\nfar,0,5\n")
+    geoshard.ok("join", name, "places.csv", "-o", "out.csv")
+    assert [row["target"] for row in geoshard.rows("out.csv")] == ["land", "east"]
 
 
 def zip_shapefile(geoshard):
