@@ -119,6 +119,8 @@ PlaceReader::PlaceReader(const TableSchema& schema, const InputOptions& input,
   } else {
     lon_.slot = ask(*columns.geometry, Wish::text);
     is_181_a_longitude_ = columns_called(schema, "mmsi").empty();
+    // Points without times are a layer and no feed, and a layer may well have one at (0, 0).
+    if (position_time_columns(schema, input).empty()) drops_zero_zero_ = false;
   }
 
   if (input.keep_doubtful || !is_of_movebank(schema)) return;

@@ -67,7 +67,7 @@ def test_paths(geoshard, roam):
         assert float(row["length_m"]) == pytest.approx(length, abs=0.0501)
         assert float(row["reach_m"]) == pytest.approx(reference.reach(trip), abs=0.0501)
         points = [(fix.lon, fix.lat) for fix in trip]
-        assert list(load_wkt(row["geometry"]).coords) == (points if length else points[:1] * 2)
+        assert list(load_wkt(row["geometry"]).coords) == points
 
 
 @pytest.mark.parametrize("flags", [[], ["--paths"]])
