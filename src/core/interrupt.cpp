@@ -1,5 +1,6 @@
 #include "core/interrupt.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,6 +44,9 @@ void on_signal(int signal) {
   if (announces) {
     constexpr std::string_view message = "error: stopped by a signal; no output is half written\n";
     [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+  } else {
+    // A launcher stops listening as soon as one rank has failed, and rank 0 has yet to speak.
+    poll(nullptr, 0, 500);
   }
   _exit(1);
 }

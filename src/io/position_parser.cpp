@@ -23,10 +23,16 @@ bool is_null_id(std::string_view id) {
          id == "#N/A";
 }
 
+/// As in 3.67E+11, which stands for many ids alike.
+bool is_rounded_id(std::string_view id) {
+  return id.size() > 4 && id[id.size() - 3] == '+' && id[id.size() - 4] == 'E' && parse_number(id);
+}
+
 /// Whether the field is surely an id as it stands. It has no branch that depends on the
 /// digits, which would be mispredicted for each id that ends in 0.
 bool is_plain(std::string_view field) {
-  if (field.size() < 2 || (field.size() <= 4 && is_null_id(field))) return false;
+  if (field.size() < 2 || (field.size() <= 4 && is_null_id(field)) || is_rounded_id(field))
+    return false;
   const auto at = [field](std::size_t i) { return static_cast<unsigned char>(field[i]); };
   const int last = at(field.size() - 1);
   // Both ".0" and "00" have nothing above '0'.
@@ -202,6 +208,11 @@ std::string_view PositionParser::id_of(const Rows& rows, std::size_t row) {
 inline bool PositionParser::read_id(const Rows& rows, std::size_t row, std::size_t at) {
   batch_.ids[at] = id_of(rows, row);
   const std::string_view id = batch_.ids[at];
+  if (is_rounded_id(id)) {
+    rows.reject(row, "a spreadsheet has rounded the id to " + std::string(id),
+                "export the file again, with the ids as text");
+    return false;
+  }
   if (!id.empty() && !is_null_id(id)) return true;
   rows.reject(row, id.empty() ? "the id is empty" : "the id is " + std::string(id),
               "choose another column with --id");

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 from formats.geo_samples import convert
+from shapely.geometry.polygon import Polygon, orient
 from support.program import RANK_COUNTS
 
 ROWS = 40
@@ -122,7 +123,7 @@ def test_the_parts_of_a_shapefile_must_agree(geoshard, part, old, new, said):
 
 
 @pytest.mark.parametrize("hole_east", [176, -177])
-@pytest.mark.parametrize("name", ["isle.shp", "isle.json", "backwards.json"])
+@pytest.mark.parametrize("name", ["isle.shp", "isle.json", "wound_as_if_flat.json"])
 def test_a_ring_across_the_antimeridian_keeps_its_hole(geoshard, name, hole_east):
     shell = [[170, 0], [171, 9], [-170, 8], [-171, 1], [170, 0]]
     hole = [[174, 3], [hole_east, 4], [hole_east, 6], [174, 7], [174, 3]]
@@ -130,7 +131,8 @@ def test_a_ring_across_the_antimeridian_keeps_its_hole(geoshard, name, hole_east
         shape = {"type": "Polygon", "coordinates": [shell, hole]}
         convert(geoshard, [{"type": "Feature", "properties": {"id": 1}, "geometry": shape}], name)
     else:
-        rings = [hole, shell if name == "isle.json" else shell[::-1]]
+        flat = [orient(Polygon(shell), -1).exterior, orient(Polygon(hole)).exterior]
+        rings = [hole, shell] if name == "isle.json" else [list(ring.coords) for ring in flat]
         geoshard.write(name, json.dumps({"attributes": {"id": 1}, "geometry": {"rings": rings}}))
     geoshard.write("places.csv", "id,lon,lat\nlagoon,175,5\nland,172,5\neast,-173,5\nfar,0,5\n")
     geoshard.ok("join", name, "places.csv", "-o", "out.csv")

@@ -62,7 +62,8 @@ TEST(ReadTable, FailsIfTheFileIsCutShortWhileItIsRead) {
     });
     ADD_FAILURE() << "the job gave a shorter result";
   } catch (const Error& error) {
-    EXPECT_NE(std::string(error.what()).find("got shorter"), std::string::npos) << error.what();
+    EXPECT_NE(std::string(error.what()).find("the file changed"), std::string::npos)
+        << error.what();
   }
   unlink(path.c_str());
 }

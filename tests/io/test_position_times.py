@@ -24,6 +24,23 @@ def time_range(geoshard, *flags, name="in.csv"):
 
 
 @pytest.mark.parametrize(
+    ("column", "zone"), [("TimeZone", "Europe/Berlin"), ("utc_offset", "7200")]
+)
+def test_a_zone_in_another_column_is_not_passed_over(geoshard, column, zone):
+    write(geoshard, f"id,time,{column}", f"%F %T,{zone}", BERLIN)
+    assert "--input-timezone" in geoshard.fails("trips", "in.csv", "-o", "out.csv")
+    assert time_range(geoshard, "--input-timezone", "Europe/Berlin") == RANGE
+    for pattern in (f"%FT%TZ,{zone}", "%F %T,UTC", "%F %T,+00:00"):
+        write(geoshard, f"id,time,{column}", pattern)
+        assert time_range(geoshard) == RANGE
+
+
+def test_an_id_that_a_spreadsheet_has_rounded_is_a_bad_row(geoshard):
+    geoshard.write("in.csv", "id,t,lon,lat\nE+1,0,1,1\n3E4,0,1,1\n3.67E+11,0,1,1\n")
+    assert "in.csv:4: " in geoshard.fails("trips", "in.csv", "-o", "out.csv")
+
+
+@pytest.mark.parametrize(
     ("header", "pattern"),
     [
         ("Date,LocalTime", "%F,%T"),

@@ -64,7 +64,7 @@ def test_a_kill_at_any_rename_mixes_no_parts(geoshard, step):
 
 
 def test_a_rank_that_dies_while_it_waits_leaves_the_old_parts(geoshard):
-    geoshard.write("in.csv", points(500))
+    geoshard.write("in.csv", points(10_000))  # Rank 0's part is more than a pipe holds.
     old = geoshard.write("out.part-00001.csv", "old\n")
     os.mkfifo(geoshard.folder / "out.part-00000.csv")
     pipe = os.open(geoshard.folder / "out.part-00000.csv", os.O_RDONLY | os.O_NONBLOCK)
