@@ -28,6 +28,7 @@ dependencies:
   - zlib=1.3
   - zstd=1.5
   - libgdal-core=3.13
+  - libarchive
   - libarrow=25.0
   - libparquet=25.0
   - h3=4.4
