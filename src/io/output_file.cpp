@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <future>
 #include <random>
 #include <utility>
 
@@ -61,7 +62,34 @@ void Draft::rename_to_target() {
   if (std::rename(path().c_str(), target_.c_str()) != 0) fail_to_write(target_);
 }
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+/// The disk works while the job does, so that the last sync has little to wait for.
+class OutputFile::EarlySync {
+ public:
+  explicit EarlySync(const std::string& path) : path_(path) {}
+
+  /// False while the previous one runs.
+  bool start(int descriptor) {
+    if (running_.valid() &&
+        running_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout)
+      return false;
+    finish();
+    running_ = std::async([descriptor] { return fdatasync(descriptor) == 0 ? 0 : errno; });
+    return true;
+  }
+
+  /// The system tells of a failed write only once, so no result may be passed over.
+  void finish() {
+    errno = running_.valid() ? running_.get() : 0;
+    if (errno != 0 && errno != EINVAL) fail_to_write(path_);
+  }
+
+ private:
+  const std::string& path_;
+  std::future<int> running_;
+};
+
+OutputFile::OutputFile(std::string path)
+    : path_(std::move(path)), early_sync_(std::make_unique<EarlySync>(path_)) {
   if (path_.empty()) throw UsageError("an output has no path");
   struct stat existing{};
   const bool exists = stat(path_.c_str(), &existing) == 0;
@@ -82,6 +110,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
 }
 
 OutputFile::~OutputFile() {
+  early_sync_.reset();
   if (stream_ != nullptr) std::fclose(stream_);
 }
 
@@ -97,16 +126,14 @@ void OutputFile::write(Bytes bytes) {
   if (!bytes.empty() && fwrite_unlocked(bytes.data(), bytes.size(), 1, stream_) != 1) {
     fail_to_write(path_);
   }
-  // The disk works while the job does, so that the last sync has little to wait for.
-  unsent_bytes_ += bytes.size();
-  if (draft_ && unsent_bytes_ > (8 << 20)) {
-    sync_file_range(fileno(stream_), 0, 0, SYNC_FILE_RANGE_WRITE);
-    unsent_bytes_ = 0;
-  }
+  unsynced_bytes_ += bytes.size();
+  if (draft_ && unsynced_bytes_ > (2 << 20) && early_sync_->start(fileno(stream_)))
+    unsynced_bytes_ = 0;
 }
 
 void OutputFile::close() {
   if (stream_ == nullptr) return;
+  early_sync_->finish();
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail_to_write(path_);
   if (draft_ && !sync(draft_->path())) fail_to_write(path_);
 }

@@ -64,11 +64,14 @@ class OutputFile : public PendingOutput {
   void publish() override;
 
  private:
+  class EarlySync;
+
   std::string path_;
+  std::unique_ptr<EarlySync> early_sync_;
   std::unique_ptr<Draft> draft_;
   std::FILE* stream_ = nullptr;
   bool is_terminal_ = false;
-  std::size_t unsent_bytes_ = 0;
+  std::size_t unsynced_bytes_ = 0;
 };
 
 /// Makes the names in the folder of this file outlast a power cut.

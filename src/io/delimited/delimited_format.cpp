@@ -1,6 +1,7 @@
 #include "io/delimited/delimited_format.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/number.hpp"
 #include "core/time.hpp"
@@ -9,6 +10,20 @@
 
 namespace geoshard {
 namespace {
+
+/// Eight bytes at a time, since a join writes a long list of relations in every row.
+bool needs_quotes(std::string_view text, char separator) {
+  const auto is_special = [separator](auto c) {
+    return (c == separator) | (c == '"') | (c == '\n') | (c == '\r');
+  };
+  using Word = char __attribute__((vector_size(8)));
+  if (text.size() < sizeof(Word)) return std::ranges::any_of(text, is_special);
+  auto found = is_special(load<Word>(text.data() + text.size() - sizeof(Word)));
+  for (; text.size() > sizeof(Word); text.remove_prefix(sizeof(Word))) {
+    found |= is_special(load<Word>(text.data()));
+  }
+  return std::bit_cast<std::uint64_t>(found) != 0;
+}
 
 class DelimitedFormat : public TableFormat {
  public:
@@ -60,8 +75,7 @@ class DelimitedFormat : public TableFormat {
   }
 
   void append_text(std::string& out, std::string_view text, bool is_from_user) {
-    const bool is_quoted = std::ranges::any_of(
-        text, [this](char c) { return c == separator_ || c == '"' || c == '\n' || c == '\r'; });
+    const bool is_quoted = needs_quotes(text, separator_);
     if (is_quoted) out += '"';
     if (is_from_user && !verbatim_ && needs_guard(text)) {
       out += '\'';
