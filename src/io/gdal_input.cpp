@@ -11,10 +11,8 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
-#include <map>
 #include <set>
 
-#include "core/function_ref.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
@@ -23,6 +21,7 @@
 #include "io/byte_stream.hpp"
 #include "io/gdal.hpp"
 #include "io/gdal_checks.hpp"
+#include "io/geopackage_checks.hpp"
 #include "io/row_collector.hpp"
 
 namespace geoshard {
@@ -37,12 +36,6 @@ bool is_harmless(const std::string& warning) {
                                   "Non closed ring"};
   return std::ranges::any_of(
       phrases, [&](const char* phrase) { return warning.find(phrase) != std::string::npos; });
-}
-
-std::string sql_name(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
 }
 
 /// The place of the layer that `--layer` names, or of the only one.
@@ -173,7 +166,10 @@ class GdalFile : public TableFile {
       for (const std::string& remark : remarks_) sink.remark(remark);
     }
     if (first == end) return;
-    find_mistyped_numbers(columns, first, std::min(end, count) - first);
+    if (driver_ == "GPKG") {
+      mistyped_ = find_mistyped_numbers(dataset_.get(), layer_, columns, first,
+                                        std::min(end, count) - first);
+    }
     ignore_all_but(columns);
     OGR_L_ResetReading(layer_);
     if (first > 0) OGR_L_SetNextByIndex(layer_, static_cast<GIntBig>(first));
@@ -231,50 +227,14 @@ class GdalFile : public TableFile {
     }
   }
 
-  void query(const std::string& sql, FunctionRef<void(OGRFeatureH)> take) const {
-    const auto release = [this](void* rows) { GDALDatasetReleaseResultSet(dataset_.get(), rows); };
-    const std::unique_ptr<void, decltype(release)> result(
-        GDALDatasetExecuteSQL(dataset_.get(), sql.c_str(), nullptr, nullptr), release);
-    while (result) {
-      const OgrFeature row(OGR_L_GetNextFeature(result.get()));
-      if (!row) break;
-      take(row.get());
-    }
-  }
-
   /// Never the number that the file has noted, which an editor may have left as it was. Zero may
   /// also mean unknown.
   std::uint64_t count_features() const {
-    std::int64_t count = 0;
-    if (driver_ == "GPKG") {
-      query("SELECT count(*) FROM " + sql_name(OGR_L_GetName(layer_)),
-            [&count](OGRFeatureH row) { count = OGR_F_GetFieldAsInteger64(row, 0); });
-    } else if (driver_ == "FlatGeobuf" && OGR_L_TestCapability(layer_, OLCFastSpatialFilter) == 0) {
+    if (driver_ == "GPKG") return count_geopackage_rows(dataset_.get(), layer_);
+    if (driver_ == "FlatGeobuf" && OGR_L_TestCapability(layer_, OLCFastSpatialFilter) == 0) {
       return count_flatgeobuf_features(name_);
-    } else {
-      count = OGR_L_GetFeatureCount(layer_, 0);
     }
-    return std::max<std::int64_t>(count, 0);
-  }
-
-  /// SQLite lets any column hold text, which GDAL would read as the number 0.
-  void find_mistyped_numbers(std::span<const ColumnRequest> columns, std::uint64_t first,
-                             std::uint64_t count) {
-    if (driver_ != "GPKG" || *OGR_L_GetFIDColumn(layer_) == 0) return;
-    for (const ColumnRequest& request : columns) {
-      if (request.column >= types_.size()) continue;
-      const OGRFieldType type = types_[request.column];
-      if (type != OFTInteger && type != OFTInteger64 && type != OFTReal) continue;
-      query(fmt::format(
-                "SELECT f + 0, CAST(v AS TEXT) FROM (SELECT {} AS f, {} AS v FROM {} LIMIT {} "
-                "OFFSET {}) WHERE typeof(v) NOT IN ('null', 'integer', '{}')",
-                sql_name(OGR_L_GetFIDColumn(layer_)), sql_name(schema_.columns[request.column]),
-                sql_name(OGR_L_GetName(layer_)), count, first, type == OFTReal ? "real" : ""),
-            [&](OGRFeatureH row) {
-              mistyped_[{OGR_F_GetFieldAsInteger64(row, 0), request.column}] =
-                  OGR_F_GetFieldAsString(row, 1);
-            });
-    }
+    return std::max<std::int64_t>(OGR_L_GetFeatureCount(layer_, 0), 0);
   }
 
   bool is_shared_out() const {
@@ -450,8 +410,7 @@ class GdalFile : public TableFile {
   std::string driver_;
   std::optional<ShapefileParts> shapefile_;
   std::set<std::string> remarks_;
-  std::map<std::pair<std::int64_t, std::size_t>, std::string>
-      mistyped_;  ///< By feature and column.
+  MistypedValues mistyped_;
   OGRLayerH layer_ = nullptr;
   std::vector<OGRFieldType> types_;
   bool may_lose_holes_ = false;

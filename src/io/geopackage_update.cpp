@@ -11,18 +11,13 @@
 #include <vector>
 
 #include "geoshard/error.hpp"
+#include "io/geopackage_checks.hpp"
 #include "io/sqlite.hpp"
 
 namespace geoshard {
 namespace {
 
 using Texts = std::vector<std::string>;
-
-std::string in_quotes(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
 
 template <class... Parameters>
 Texts select(sqlite::Database& database, const std::string& sql, const Parameters&... parameters) {
@@ -101,10 +96,10 @@ class LayerCopy {
                                              "FROM main.gpkg_geometry_columns "
                                              "WHERE table_name = ? COLLATE NOCASE",
                                              layer_)) {
-        database_.execute("DROP TABLE IF EXISTS main." + in_quotes(index));
+        database_.execute("DROP TABLE IF EXISTS main." + sql_name(index));
       }
     }
-    database_.execute("DROP TABLE IF EXISTS main." + in_quotes(layer_));
+    database_.execute("DROP TABLE IF EXISTS main." + sql_name(layer_));
     for (const std::string catalogue :
          {"gpkg_geometry_columns", "gpkg_extensions", "gpkg_ogr_contents", "gpkg_data_columns",
           "gpkg_metadata_reference", "gpkg_contents"}) {
@@ -116,8 +111,7 @@ class LayerCopy {
 
   void copy_table(const std::string& table) {
     create_like_draft(table);
-    database_.execute(
-        fmt::format("INSERT INTO main.{0} SELECT * FROM draft.{0}", in_quotes(table)));
+    database_.execute(fmt::format("INSERT INTO main.{0} SELECT * FROM draft.{0}", sql_name(table)));
   }
 
   void copy_rows(const std::string& table, const std::string& condition, const std::string& value) {
@@ -136,7 +130,7 @@ class LayerCopy {
     for (const char* const part : {"_node", "_parent", "_rowid"}) {
       database_.execute(
           fmt::format("DELETE FROM main.{0}; INSERT INTO main.{0} SELECT * FROM draft.{0}",
-                      in_quotes(index + part)));
+                      sql_name(index + part)));
     }
   }
 
@@ -199,7 +193,7 @@ class LayerCopy {
     const std::span bytes(reinterpret_cast<const unsigned char*>(&srs_id), sizeof srs_id);
     database_.execute(fmt::format(
         "UPDATE main.{0} SET {1} = CAST(substr({1}, 1, 4) || x'{2:02x}' || substr({1}, 9) AS BLOB)",
-        in_quotes(layer_), in_quotes(column), fmt::join(bytes, "")));
+        sql_name(layer_), sql_name(column), fmt::join(bytes, "")));
   }
 
   sqlite::Database& database_;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "core/utf8.hpp"
 #include "geoshard/error.hpp"
 #include "io/byte_stream.hpp"
 #include "io/delimited/delimited_format.hpp"
@@ -28,9 +29,13 @@ constexpr std::array formats = {
     OutputFormat{"gpkg", make_geopackage_format},
 };
 
-void require_distinct_names(const TableLayout& layout) {
+void check_names(const TableLayout& layout) {
   std::set<std::string> names;
   for (const Column& column : layout.columns) {
+    if (!is_utf8(column.name)) {
+      throw Error("the name of the column " + excerpt(column.name) + " is not UTF-8",
+                  "give --encoding, such as WINDOWS-1252");
+    }
     if (!names.insert(lower_case(column.name)).second) {
       throw UsageError("the " + layout.role + " would have two columns named " +
                        excerpt(column.name));
@@ -48,7 +53,7 @@ std::string table_format_name(const std::string& path, const std::string& format
 
 std::unique_ptr<TableFormat> make_table_format(const std::string& path, const TableLayout& layout,
                                                const RunOptions& options) {
-  require_distinct_names(layout);
+  check_names(layout);
   if (is_compressed(path)) {
     throw UsageError(path + ": outputs are not compressed",
                      "write Parquet, or pipe -o - into a compressor");

@@ -43,8 +43,8 @@ parquet::schema::NodePtr node_for(const Column& column) {
   using parquet::LogicalType;
   const auto node = [&](const std::shared_ptr<const LogicalType>& meaning,
                         parquet::Type::type type) {
-    return parquet::schema::PrimitiveNode::Make(repaired_utf8(column.name),
-                                                parquet::Repetition::OPTIONAL, meaning, type);
+    return parquet::schema::PrimitiveNode::Make(column.name, parquet::Repetition::OPTIONAL, meaning,
+                                                type);
   };
   switch (column.type) {
     case Column::Type::integer:

@@ -52,6 +52,7 @@ def test_leading_rows_with_placeholders_are_data(geoshard):
     [
         ("id,wkt\na,missing\nb,POINT(1 1)\nc,POINT(2 2)\n", 2),
         (",id,lon,lat\nx,a,east,north\ny,b,1,1\nz,c,2,2\n", 2),
+        (",place,shape\nx,a,missing\ny,b,POINT(1 1)\nz,c,POINT(2 2)\n", 2),
         ("lon,lat\ndegrees east,degrees north\n1,1\n2,2\n", 2),
         ("id,lon,lat\n#1,1,1\n#2,1\n#3,2,2\n#4,2,2\n", 3),
     ],
@@ -251,6 +252,12 @@ def test_bytes_that_are_not_utf8_matter_only_in_a_column_that_is_used(geoshard):
         "join", "in.parquet", "-o", "o.csv"
     )
     assert ids_in(geoshard, "in.parquet", "--skip-bad-rows") == ["Köln"]
+
+
+def test_the_name_of_a_kept_column_must_be_utf8_too(geoshard):
+    geoshard.write("in.csv", "id,lon,lat,Straße\na,1,1,b\n".encode("latin-1"))
+    assert ids_in(geoshard, "in.csv") == ["a"]
+    assert "--encoding" in geoshard.fails("join", "in.csv", "--keep", 3, "-o", "o.csv")
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

@@ -79,7 +79,7 @@ bool has_distinct_fields(const HeadRow& row) {
 bool displaces(const HeadRow& later, const Look& look, const HeadRow& earlier, const Look& before) {
   if (look.usual_names != before.usual_names) return look.usual_names > before.usual_names;
   return look.values == 0 && has_distinct_fields(later) &&
-         look.filled + (earlier.is_comment() ? 1 : 0) > before.filled;
+         look.names + (earlier.is_comment() ? 1 : 0) > before.names;
 }
 
 /// With nothing but text, only its place tells the header.
