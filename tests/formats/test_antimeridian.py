@@ -7,9 +7,11 @@ from collections import Counter
 
 import pytest
 from formats.geo_samples import TRAFFIC, as_csv, collection, features, join, matched, moved, related
-from shapely import from_wkt, union_all
 from shapely.geometry import LineString, MultiPoint, Point, Polygon, box
+from shapely.ops import unary_union
+from shapely.wkt import loads as from_wkt
 from support.program import RANK_COUNTS
+from support.shapes import with_short_edges
 
 DEGREES = ("--crs", "EPSG:4326")
 ISLE = from_wkt("POLYGON ((178 0, 179 -2, -179 -2, -178 0, -179 2, 179 2, 178 0))")
@@ -54,7 +56,7 @@ def lattice_shape(rng):
             Point(x, y),
             MultiPoint([corner(), corner()]),
             LineString([(x - 2, y), (x, y), (x, y + 2), (x + 1, y + 2)]),
-            union_all(cells),
+            unary_union(cells),
             Polygon(diamond),
             Polygon(box(x - 2, y - 2, x + 2, y + 2).exterior, [diamond]),
             Polygon([(x, y), (x + 2, y - 2), (x + 4, y), (x + 2, y + 2), (x + 2, y)]),
@@ -114,7 +116,7 @@ def test_vertices_and_edges_on_the_antimeridian(geoshard, seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_shapes_that_span_both_halves_of_the_earth(geoshard, seed):
     def make(rng):
-        return moved(loose_shape(rng), lambda x, y: (x * 8, y)).segmentize(100)
+        return with_short_edges(moved(loose_shape(rng), lambda x, y: (x * 8, y)), 100)
 
     sources, targets = scene(make, seed, "s"), scene(make, seed, "t")
     a = write(geoshard, "a.geojson", turned(sources, 90, -180))

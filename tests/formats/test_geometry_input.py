@@ -26,6 +26,7 @@ from pyproj import Transformer
 from shapely import wkb
 from shapely.geometry import GeometryCollection, mapping
 from support.program import optional_module, require_feature
+from support.shapes import with_short_edges
 
 EXPECTED = related(PROBES, ZONES)
 UTF8 = ("-lco", "ENCODING=UTF-8")
@@ -35,7 +36,7 @@ SHORT_EDGES = ("-segmentize", "0.02")
 def projected(code, shapes=ZONES):
     """An edge that is straight in degrees is not so in the projection, hence the short ones."""
     to_code = Transformer.from_crs(4326, code, always_xy=True).transform
-    return {name: moved(shape.segmentize(0.02), to_code) for name, shape in shapes.items()}
+    return {name: moved(with_short_edges(shape, 0.02), to_code) for name, shape in shapes.items()}
 
 
 def named_crs(code):

@@ -21,6 +21,7 @@ from formats.geo_samples import (
 from pyproj import Transformer
 from shapely.geometry import GeometryCollection, MultiLineString, shape
 from support.program import RANK_COUNTS, optional_module, require_feature
+from support.shapes import with_short_edges
 
 ENDINGS = ["geojson", "gpkg", "parquet"]
 FIXES = """id,time,lon,lat
@@ -70,7 +71,7 @@ def test_same_pairs_on_any_rank_count(geoshard, ending):
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_source_crs_is_carried_over_except_into_geojson(geoshard, ending):
     require_format(ending)
-    shapes = {name: shape.segmentize(0.01) for name, shape in ZONES.items()}
+    shapes = {name: with_short_edges(shape, 0.01) for name, shape in ZONES.items()}
     zones = convert(
         geoshard, features(shapes), "zones.shp", "-t_srs", "EPSG:25832", "-lco", "ENCODING=UTF-8"
     )

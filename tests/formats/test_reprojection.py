@@ -7,8 +7,8 @@ import random
 import pytest
 from formats.geo_samples import TRAFFIC, as_csv, collection, features, join, matched, moved
 from pyproj import CRS, Geod, Transformer
-from shapely import from_wkb
 from shapely.geometry import LineString, MultiPolygon, Point, Polygon, box
+from shapely.wkb import loads as from_wkb
 from support.program import RANK_COUNTS, optional_module, require_feature
 
 # Each with a place that it covers; several lie on the antimeridian or at a pole.

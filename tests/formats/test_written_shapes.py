@@ -6,8 +6,10 @@ import random
 import pytest
 from formats.geo_samples import collection, features, join, tool
 from pyproj import Transformer
-from shapely import from_wkt
 from shapely.geometry import MultiPolygon, Point, box, shape
+from shapely.prepared import prep
+from shapely.wkb import loads as from_wkb
+from shapely.wkt import loads as from_wkt
 from support.program import RANK_COUNTS, optional_module, require_feature
 
 
@@ -30,9 +32,7 @@ def types_in(geoshard, name):
         }
     table = optional_module("pyarrow.parquet").read_table(geoshard.folder / name)
     declared = json.loads(table.schema.metadata[b"geo"])["columns"]["geometry"]["geometry_types"]
-    held = [
-        optional_module("shapely").from_wkb(wkb).geom_type for wkb in table["geometry"].to_pylist()
-    ]
+    held = [from_wkb(wkb).geom_type for wkb in table["geometry"].to_pylist()]
     return {kind.upper() for kind in declared + held}
 
 
@@ -62,9 +62,9 @@ def test_a_cells_polygon_holds_its_positions(geoshard, grid, level):
     geoshard.ok("hexbin", "places.csv", "--grid", grid, "--levels", level, "-o", "cells.geojson")
     cells = read_shapes(geoshard, "cells.geojson")
     assert all(polygon.is_valid and box(-180, -90, 180, 90).covers(polygon) for _, polygon in cells)
-    inside = optional_module("shapely").contains_xy
+    points = [Point(place) for place in places]
     counts = [row["count"] for row, _ in cells]
-    assert [inside(polygon, places).sum() for _, polygon in cells] == counts
+    assert [sum(map(prep(polygon).contains, points)) for _, polygon in cells] == counts
     geoshard.ok("join", "cells.geojson", "places.csv", "--count", "-o", "counts.csv")
     assert [int(row["count"]) for row in geoshard.rows("counts.csv")] == counts
 

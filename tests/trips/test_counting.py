@@ -13,6 +13,7 @@ from shapely.geometry import shape as from_geojson
 from shapely.ops import transform
 from support import trips_reference as reference
 from support.program import optional_module
+from support.shapes import with_short_edges
 from support.trips_reference import GEOD, as_csv, distance, fleet, iso
 
 FIXES = fleet(5, vehicles=80, steps=100, spread=0.015)
@@ -38,7 +39,7 @@ def write_layer(geoshard, name, features, crs="EPSG:4326"):
                 "type": "Feature",
                 "properties": {"name": label},
                 "geometry": transform(
-                    project, shape if crs == "EPSG:4326" else shape.segmentize(0.001)
+                    project, shape if crs == "EPSG:4326" else with_short_edges(shape, 0.001)
                 ).__geo_interface__,
             }
             for label, shape in features
