@@ -7,6 +7,10 @@
 #include <span>
 #include <vector>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "geometry/geometry.hpp"
 
 namespace geoshard {
@@ -18,7 +22,11 @@ using PackedXy = double __attribute__((vector_size(sizeof(Point))));
 inline bool boxes_meet(const Box& a, const Box& b) {
   const auto both = (PackedXy{a.min_x, a.min_y} <= PackedXy{b.max_x, b.max_y}) &
                     (PackedXy{b.min_x, b.min_y} <= PackedXy{a.max_x, a.max_y});
+#ifdef __SSE2__
+  return _mm_movemask_pd(std::bit_cast<__m128d>(both)) == 3;
+#else
   return (both[0] & both[1]) != 0;
+#endif
 }
 
 inline Box box_of(Point point) { return {point.x, point.y, point.x, point.y}; }
@@ -97,7 +105,25 @@ class BoxTree {
   /// Calls `visit(leaf)` for the leaves that meet the window.
   template <class Visit>
   bool search(const Box& window, const Visit& visit) const {
-    return !empty() && boxes_meet(box(root()), window) && search_below(root(), window, visit);
+    if (empty() || !boxes_meet(box(root()), window)) return false;
+    // Four bits a level tell the nodes that are still to be visited. The lowest are for `first` and
+    // its siblings. So going up by several levels is one shift, where returns would be
+    // mispredicted.
+    Node first = root();
+    for (std::uint64_t pending = 1; pending != 0;) {
+      const auto up = static_cast<std::uint32_t>(std::countr_zero(pending)) / fan_out;
+      pending >>= up * fan_out;
+      first = {first.level + up, (first.index >> (up * fan_out_bits)) & ~(fan_out - 1)};
+      const Node node{first.level, first.index + std::countr_zero(pending)};
+      pending &= pending - 1;
+      if (node.level > 0) {
+        pending = (pending << fan_out) | children_that_meet(node, window);
+        first = {node.level - 1, node.index * fan_out};
+      } else if (visit(node.index)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /// Calls `visit(leaf, other_leaf)` for the leaves of the two trees that meet, but for those under
@@ -115,25 +141,23 @@ class BoxTree {
   static constexpr std::uint32_t fan_out = 1U << fan_out_bits;
   static constexpr std::uint32_t most_levels = 32 / fan_out_bits + 1;
 
-  /// Calls `visit(child)` for the children that meet the window.
-  template <class Visit>
-  bool search_children(Node node, const Box& window, const Visit& visit) const {
+  /// A bit for each.
+  unsigned children_that_meet(Node node, const Box& window) const {
     const Range range = children(node);
     const Box* const first = &box({node.level - 1, range.begin});
     unsigned met = 0;
 #pragma GCC unroll 4
     for (std::uint32_t i = 0; i < fan_out; ++i) met |= unsigned{boxes_meet(first[i], window)} << i;
-    for (met &= (1U << (range.end - range.begin)) - 1; met != 0; met &= met - 1) {
-      if (visit(Node{node.level - 1, range.begin + std::countr_zero(met)})) return true;
-    }
-    return false;
+    return met & ((1U << (range.end - range.begin)) - 1);
   }
 
+  /// Calls `visit(child)` for the children that meet the window.
   template <class Visit>
-  bool search_below(Node node, const Box& window, const Visit& visit) const {
-    if (node.level == 0) return visit(node.index);
-    return search_children(node, window,
-                           [&](Node child) { return search_below(child, window, visit); });
+  bool search_children(Node node, const Box& window, const Visit& visit) const {
+    for (unsigned met = children_that_meet(node, window); met != 0; met &= met - 1) {
+      if (visit(Node{node.level - 1, (node.index * fan_out) + std::countr_zero(met)})) return true;
+    }
+    return false;
   }
 
   template <class Visit, class Skips>
