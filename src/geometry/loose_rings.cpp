@@ -37,10 +37,7 @@ int side_of(const Ring& ring, Point point) {
 }
 
 bool encloses(const Ring& shell, const Ring& hole) {
-  if (!shell.box.contains(hole.box.min_x, hole.box.min_y) ||
-      !shell.box.contains(hole.box.max_x, hole.box.max_y)) {
-    return false;
-  }
+  if (!box_covers(shell.box, hole.box)) return false;
   for (const Point& point : hole.points) {
     if (const int side = side_of(shell, point); side != 0) return side > 0;
   }

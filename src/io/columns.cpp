@@ -125,6 +125,10 @@ std::vector<std::string> words_of(std::string_view name) {
   return words;
 }
 
+bool is_of_ais(const TableSchema& schema) {
+  return !columns_like(schema, std::array<std::string_view, 1>{"mmsi"}).empty();
+}
+
 bool is_of_movebank(const TableSchema& schema) {
   constexpr auto names = std::to_array<std::string_view>(
       {"locationlong", "individuallocalidentifier", "taglocalidentifier"});

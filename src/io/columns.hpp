@@ -34,6 +34,9 @@ std::vector<std::string> words_of(std::string_view name);
 /// Whether it has the columns of a Movebank export.
 bool is_of_movebank(const TableSchema& schema);
 
+/// Whether it has the ship's number of an AIS feed.
+bool is_of_ais(const TableSchema& schema);
+
 /// The clock of times that state no offset: `--input-timezone`; else the zone that the format, a
 /// well-known layout or the columns' names state; else `--timezone`.
 TimeZone input_zone(const TableSchema& schema, std::span<const std::size_t> time_columns,

@@ -11,8 +11,6 @@
 namespace geoshard {
 namespace {
 
-constexpr std::array<std::string_view, 1> columns_of_ais = {"mmsi"};
-
 /// The "-05:00" of "Date Time, GMT-05:00"; empty if no offset follows the mark of UTC.
 std::string offset_in(std::string_view name) {
   const std::string lower = lower_case(name);
@@ -54,8 +52,7 @@ std::optional<TimeZone> known_zone(const TableSchema& schema,
     if (names_utc(name)) return TimeZone(offset_in(name));
     if (lower_case(name).find("local") != std::string::npos) return by_flag;
   }
-  const bool is_utc = schema.times_in_utc || is_of_movebank(schema) ||
-                      !columns_like(schema, columns_of_ais).empty();
+  const bool is_utc = schema.times_in_utc || is_of_movebank(schema) || is_of_ais(schema);
   return is_utc ? TimeZone() : by_flag;
 }
 

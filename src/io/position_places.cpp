@@ -48,13 +48,9 @@ bool is_within(const Box& box, Point place) {
          place.y <= box.max_y;
 }
 
-std::vector<std::size_t> columns_called(const TableSchema& schema, std::string_view usual_name) {
-  return columns_like(schema, {&usual_name, 1});
-}
-
 /// In a feed that counts longitudes up to 360, or comes near it, 181 is a place like any other.
 bool takes_181_as_longitude(const TableSchema& schema, std::size_t lon_column) {
-  const double least = columns_called(schema, "mmsi").empty() ? 170 : 180;
+  const double least = is_of_ais(schema) ? 180 : 170;
   bool comes_near = false;
   for (const std::string& text : sample_values(schema, lon_column)) {
     const double lon = number_or_nan(text, schema.decimal_mark);
@@ -118,17 +114,18 @@ PlaceReader::PlaceReader(const TableSchema& schema, const InputOptions& input,
     is_181_a_longitude_ = takes_181_as_longitude(schema, coordinates->lon);
   } else {
     lon_.slot = ask(*columns.geometry, Wish::text);
-    is_181_a_longitude_ = columns_called(schema, "mmsi").empty();
+    is_181_a_longitude_ = !is_of_ais(schema);
     // Points without times are a layer and no feed, and a layer may well have one at (0, 0).
     if (position_time_columns(schema, input).empty()) drops_zero_zero_ = false;
   }
 
   if (input.keep_doubtful || !is_of_movebank(schema)) return;
   // Movebank works `visible` out from the other two, and an export may have any of them.
-  for (const char* name : {"visible", "manuallymarkedoutlier", "algorithmmarkedoutlier"}) {
-    const std::vector<std::size_t> found = columns_called(schema, name);
+  for (const std::string_view name :
+       {"visible", "manuallymarkedoutlier", "algorithmmarkedoutlier"}) {
+    const std::vector<std::size_t> found = columns_like(schema, {&name, 1});
     if (found.empty()) continue;
-    marks_.push_back({ask(found[0], Wish::text), std::string_view(name) != "visible"});
+    marks_.push_back({ask(found[0], Wish::text), name != "visible"});
     if (!marks_.back().hides_if) break;
   }
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cmath>
 
 #include "core/number.hpp"
@@ -23,7 +22,7 @@ ShapeReader::ShapeReader(const TableSchema& schema, const FeatureLayout& layout,
   coordinates_ = layout.coordinates;
   has_hemispheres_ = coordinates_.lon_side.changes_sign() || coordinates_.lat_side.changes_sign();
   in_degrees_ = is_in_degrees(layout.crs);
-  is_ais_ = !columns_like(schema, std::array<std::string_view, 1>{"mmsi"}).empty();
+  is_ais_ = is_of_ais(schema);
 }
 
 std::vector<ColumnRequest> ShapeReader::columns_for(const FeatureLayout& layout) {
