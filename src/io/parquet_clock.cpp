@@ -42,8 +42,12 @@ std::optional<bool> had_zone_in_arrow(const parquet::FileMetaData& metadata, int
 ParquetClock parquet_clock(const parquet::FileMetaData& metadata, int leaf,
                            const TableSchema& schema, std::size_t column,
                            const InputOptions& options) {
+  const parquet::ColumnDescriptor& stored = *metadata.schema()->Column(leaf);
+  const bool is_int96 = stored.physical_type() == parquet::Type::INT96;
+  // Finding the zone goes through all columns' names, which a wide file cannot afford for each.
+  if (!is_int96 && !stored.logical_type()->is_timestamp()) return TimeZone();
   ParquetClock clock(input_zone(schema, {&column, 1}, options));
-  if (metadata.schema()->Column(leaf)->physical_type() != parquet::Type::INT96) return clock;
+  if (!is_int96) return clock;
   // Spark and Hive convert to UTC before they write; Impala writes the clock time.
   const bool by_custom =
       options.input_timezone.empty() && !metadata.created_by().starts_with("impala");
