@@ -2,7 +2,7 @@
 
 #include <cpl_conv.h>
 #include <cpl_string.h>
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 #include <gdal.h>
 #include <ogr_api.h>
 #include <ogr_srs_api.h>
@@ -21,6 +21,7 @@
 #include "io/byte_stream.hpp"
 #include "io/gdal.hpp"
 #include "io/gdal_checks.hpp"
+#include "io/gdal_layers.hpp"
 #include "io/geopackage_checks.hpp"
 #include "io/row_collector.hpp"
 
@@ -36,45 +37,6 @@ bool is_harmless(const std::string& warning) {
                                   "Non closed ring"};
   return std::ranges::any_of(
       phrases, [&](const char* phrase) { return warning.find(phrase) != std::string::npos; });
-}
-
-/// The place of the layer that `--layer` names, or of the only one.
-std::size_t choose_layer(const std::string& path, const std::vector<std::string>& names,
-                         const std::string& wanted) {
-  if (wanted.empty() && names.size() == 1) return 0;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (lower_case(names[i]) == lower_case(wanted)) return i;
-  }
-  if (names.empty()) throw Error(path + " has no layer of features");
-  throw Error(
-      path + (wanted.empty() ? " has several layers" : " has no layer " + excerpt(wanted)),
-      fmt::format(
-          "choose one of {} with --layer, or its form for this input, such as --zones-layer",
-          fmt::join(names, ", ")));
-}
-
-/// GDAL's name for the file to read within an archive. Takes `layer` if that picks the file.
-std::string file_in_zip(const std::string& path, std::string& layer) {
-  const std::string archive = "/vsizip/{" + fs::absolute(path).string() + "}";
-  const CPLStringList entries(VSIReadDirRecursive(archive.c_str()));
-  if (entries.empty())
-    throw Error(path + ": the archive is empty, truncated or no zip", damaged_file_hint);
-  std::vector<std::string> files;
-  std::vector<std::string> names;
-  for (const fs::path entry : std::span(entries.List(), entries.size())) {
-    const std::string ending = lower_case(entry.extension().string());
-    // macOS adds a hidden twin of each file.
-    if (entry.filename().string().starts_with('.')) continue;
-    if (ending != ".shp" && ending != ".gpkg" && ending != ".fgb") continue;
-    files.push_back(archive + "/" + entry.string());
-    names.push_back(fs::path(entry).replace_extension().string());
-  }
-  if (files.empty()) {
-    throw Error(path + ": the archive holds no Shapefile, GeoPackage or FlatGeobuf",
-                "unzip it, and give the files that it holds");
-  }
-  if (files.size() == 1) return files[0];
-  return files[choose_layer(path, names, std::exchange(layer, {}))];
 }
 
 std::string crs_of(OGRSpatialReferenceH reference) {
@@ -135,7 +97,7 @@ class GdalFile : public TableFile {
     std::string layer = options.layer;
     open(layer, options.encoding, gdal);
     if (driver_ == "GPX" && layer.empty()) layer = "track_points";
-    pick_layer(layer);
+    layer_ = pick_layer(dataset_.get(), path, layer);
     list_columns(options);
     schema_.crs = crs_of(OGR_L_GetSpatialRef(layer_));
     schema_.format = fmt::format("{}, layer {}", driver_ == "GPKG" ? "GeoPackage" : driver_,
@@ -227,8 +189,8 @@ class GdalFile : public TableFile {
     }
   }
 
-  /// Never the number that the file has noted, which an editor may have left as it was. Zero may
-  /// also mean unknown.
+  /// Counts where the file's own note may be stale and nothing else has checked it. Zero may also
+  /// mean unknown.
   std::uint64_t count_features() const {
     if (driver_ == "GPKG") return count_geopackage_rows(dataset_.get(), layer_);
     if (driver_ == "FlatGeobuf" && OGR_L_TestCapability(layer_, OLCFastSpatialFilter) == 0) {
@@ -263,19 +225,6 @@ class GdalFile : public TableFile {
       throw Error(path + " is not of the format that its name suggests", damaged_file_hint);
     }
     driver_ = GDALGetDriverShortName(GDALGetDatasetDriver(dataset_.get()));
-  }
-
-  /// Tables without geometry, such as styles, count only if asked for or if there is nothing else.
-  void pick_layer(const std::string& wanted) {
-    std::vector<OGRLayerH> layers(GDALDatasetGetLayerCount(dataset_.get()));
-    for (std::size_t i = 0; i < layers.size(); ++i) {
-      layers[i] = GDALDatasetGetLayer(dataset_.get(), static_cast<int>(i));
-    }
-    const auto is_plain = [](OGRLayerH layer) { return OGR_L_GetGeomType(layer) == wkbNone; };
-    if (wanted.empty() && !std::ranges::all_of(layers, is_plain)) std::erase_if(layers, is_plain);
-    std::vector<std::string> names(layers.size());
-    std::ranges::transform(layers, names.begin(), OGR_L_GetName);
-    layer_ = layers[choose_layer(schema_.path, names, wanted)];
   }
 
   void list_columns(const InputOptions& options) {
