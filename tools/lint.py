@@ -6,15 +6,15 @@ import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from node_tools import JAVASCRIPT, install_node_tools
+
 ROOT = Path(__file__).resolve().parents[1]
 PASSED = Path(os.environ["GEOSHARD_CACHE"]) / "clang-tidy"
-JAVASCRIPT = ROOT / "tools/javascript"
 PREFIX = Path(os.environ["GEOSHARD_PREFIX"])
 
 
@@ -76,16 +76,6 @@ def tidy_all(sources: list[str]) -> bool:
     paths = [ROOT / source for source in sources]
     with ThreadPoolExecutor(int(os.environ.get("GEOSHARD_JOBS", os.cpu_count() or 1))) as pool:
         return all(list(pool.map(lambda path: tidy(path, flags.get(path, usual), version), paths)))
-
-
-def install_node_tools() -> Path:
-    """The folder of the JavaScript checkers, of which each lock file has its own."""
-    lock = hashlib.sha256((JAVASCRIPT / "package-lock.json").read_bytes()).hexdigest()
-    folder = Path(os.environ["GEOSHARD_CACHE"]) / f"node-{lock[:12]}"
-    if not (folder / "node_modules/.package-lock.json").exists():
-        shutil.copytree(JAVASCRIPT, folder, dirs_exist_ok=True)
-        subprocess.run(["npm", "ci", "--silent", "--ignore-scripts"], cwd=folder, check=True)
-    return folder / "node_modules"
 
 
 def check_pages(files: list[str], fix: bool) -> bool:

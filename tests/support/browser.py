@@ -2,13 +2,17 @@
 
 import base64
 import fcntl
+import functools
 import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import time
+from pathlib import Path
 
-from support.program import unavailable
+from support.program import ROOT, unavailable
 
 FLAGS = [
     "--headless",
@@ -54,6 +58,14 @@ def until(probe):
     return result
 
 
+@functools.cache
+def axe_source():
+    if "GEOSHARD_CACHE" not in os.environ:
+        unavailable("axe-core is installed only for tests that ./dev starts")
+    modules = subprocess.check_output([sys.executable, ROOT / "tools/node_tools.py"], text=True)
+    return (Path(modules.strip()) / "axe-core/axe.min.js").read_text()
+
+
 class Browser:
     """One tab. `errors` and `requests` collect what the latest page logged and asked for."""
 
@@ -88,7 +100,9 @@ class Browser:
     def call(self, method, **params):
         self._calls += 1
         message = {"id": self._calls, "method": method, "params": params, **self._session}
-        os.write(self._commands, json.dumps(message).encode() + b"\0")
+        unsent = json.dumps(message).encode() + b"\0"
+        while unsent:
+            unsent = unsent[os.write(self._commands, unsent) :]
         while (answer := self._next_message()).get("id") != self._calls:
             self._note(answer.get("method"), answer.get("params"))
         assert "error" not in answer, answer
@@ -126,7 +140,9 @@ class Browser:
         self.wait_for("document.querySelector('h1') !== null")
 
     def evaluate(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self.call(
+            "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
@@ -179,3 +195,13 @@ class Browser:
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+
+    def accessibility_faults(self):
+        """What axe-core finds serious or critical in the page, but not in its frames."""
+        self.evaluate(axe_source() + "; null")
+        found = self.evaluate("axe.run({ iframes: false }).then((all) => all.violations)")
+        return [
+            (fault["id"], [node["html"] for node in fault["nodes"][:3]])
+            for fault in found
+            if fault["impact"] in ("serious", "critical")
+        ]
