@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "cli/completion.hpp"
+#include "cli/description.hpp"
 #include "cli/help.hpp"
 #include "cli/manual.hpp"
 #include "cli/version.hpp"
@@ -92,6 +93,7 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments) {
     throw UsageError("no command is given",
                      "choose one of\n" + std::string(trim(list_commands(""))).insert(0, "  "));
   if (arguments[0] == "--version") return {.text = describe_build() + "\n"};
+  if (arguments[0] == "--describe") return {.text = describe_commands()};
   if (arguments[0] == "--man-page") return {.text = man_page()};
   if (arguments[0] == "--bash-completion") return {.text = bash_completion()};
   if (arguments[0] == "--zsh-completion") return {.text = zsh_completion()};

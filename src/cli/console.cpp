@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cli/json_lines.hpp"
 #include "core/clock.hpp"
 #include "core/quantity.hpp"
 #include "core/terminal.hpp"
@@ -35,12 +36,13 @@ void ProgressDisplay::show(const Progress& progress) {
   if (!progress.warning.empty()) {
     erase_bar();
     // A job that starts over gives its warnings again.
-    if (warnings_.insert(progress.warning).second)
-      tell("warning: " + printable(progress.warning) + "\n");
-    return;
+    if (!warnings_.insert(progress.warning).second) return;
+    if (json_lines::are_wanted()) return json_lines::tell_warning(progress.warning);
+    return tell("warning: " + printable(progress.warning) + "\n");
   }
   if (quiet_) return;
   const double elapsed_s = wall_clock_s() - start_s_;
+  if (json_lines::are_wanted()) return json_lines::tell_progress(progress, elapsed_s);
   std::string state = progress.detail.empty() ? "" : " " + progress.detail;
   if (progress.fraction) state = fmt::format(" {:.0f}%{}", 100 * *progress.fraction, state);
   if (is_terminal_) {
@@ -67,6 +69,7 @@ std::string format_findings(const Summary& summary) {
 }
 
 void print_summary(const std::string& job, const Summary& summary) {
+  if (json_lines::are_wanted()) return json_lines::tell_summary(job, summary);
   std::string text = fmt::format("{} took {:.2f} s on {} rank{}\n", job, summary.wall_s,
                                  summary.ranks, summary.ranks == 1 ? "" : "s") +
                      format_findings(summary);
@@ -84,7 +87,8 @@ void print_summary(const std::string& job, const Summary& summary) {
   tell(text);
 }
 
-void print_error(const std::exception& error) {
+void print_error(const std::exception& error, std::span<const std::string> arguments) {
+  if (json_lines::are_wanted()) return json_lines::tell_error(error, arguments);
   const auto* const own = dynamic_cast<const Error*>(&error);
   const bool has_hint = own != nullptr && !own->hint().empty();
   tell("error: " + printable(error.what()) + "\n" +

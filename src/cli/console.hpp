@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <set>
+#include <span>
 #include <string>
 
 #include "geoshard/options.hpp"
@@ -9,7 +10,7 @@
 
 namespace geoshard {
 
-/// Shows progress on standard error: a bar on a terminal, plain lines in a log.
+/// Shows progress on standard error: a bar on a terminal, plain lines in a log, or JSON lines.
 class ProgressDisplay {
  public:
   /// A quiet one shows warnings only.
@@ -36,6 +37,6 @@ class ProgressDisplay {
 std::string format_findings(const Summary& summary);
 
 void print_summary(const std::string& job, const Summary& summary);
-void print_error(const std::exception& error);
+void print_error(const std::exception& error, std::span<const std::string> arguments);
 
 }  // namespace geoshard

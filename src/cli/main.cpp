@@ -77,7 +77,7 @@ int exit_code_of(const std::vector<std::string>& arguments) {
     run(arguments, launch, world);
     require_printed();
   } catch (const std::exception& error) {
-    if (speaks) print_error(error);
+    if (speaks) print_error(error, arguments);
     tell_starter_of_error();
     code = dynamic_cast<const UsageError*>(&error) != nullptr ? exit_usage : exit_failure;
   }
