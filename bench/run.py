@@ -17,6 +17,8 @@ import traffic
 import weak_scaling
 from measure import ROOT, Bench
 
+import movement
+
 SUITES = {
     "join": join.against_shapely,
     "join-peers": join.against_other_peers,
@@ -25,6 +27,11 @@ SUITES = {
     "near-growth": near_growth.growth_and_memory,
     "trips": positions.trips,
     "hexbin": positions.hexbin,
+    "tracks": movement.tracks,
+    "movement": movement.beside_trips,
+    "movement-peers": movement.against_peers,
+    "harbour": movement.harbour_agreement,
+    "depot": movement.depot,
     "cluster": cluster.against_link_count,
     "traffic": traffic.from_files,
     "traffic-kafka": traffic.from_kafka,

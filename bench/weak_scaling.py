@@ -50,6 +50,12 @@ def jobs(bench: Bench, ranks: int) -> Iterator[tuple[str, list[Word]]]:
         yield command, [command, *sides, "-o"]
     fleet = generated(bench, "fleet", ranks, "--vehicles", 300 * ranks)
     yield "trips --paths", ["trips", fleet, "--paths", "-o"]
+    yield "tracks", ["tracks", fleet, "-o"]
+    piers = bench.data / f"weak_piers_{ranks}.csv"
+    ferries = generated(bench, "harbour", ranks, "--lanes", 30 * ranks, "--zones", piers)
+    yield "stays", ["stays", ferries, "--shared-places", "--places"]
+    yield "visits", ["visits", ferries, "--zones", piers, "-o"]
+    yield "encounters", ["encounters", ferries, "-o"]
     yield "hexbin", ["hexbin", fleet, "--levels", 12, "-o"]
     crossroads = generated(bench, "crossroads", ranks, "--waves", 16 * ranks)
     yield "cluster", ["cluster", crossroads, *cluster.JOIN, *cluster.REST, "--points"]

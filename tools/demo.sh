@@ -26,9 +26,11 @@ batch_demo() {
   fi
   show generate fleet -o $out/fleet.csv
   show generate crossroads -o $out/crossroads.csv
+  show generate harbour -o $out/ferries.csv --zones $out/piers.csv
 
   show join $out/countries.shp $out/features.shp -o $out/join.csv --ranks 2
   show trips $out/fleet.csv -o $out/trips.csv --common $out/common.csv --ranks 2
+  show visits $out/ferries.csv --zones $out/piers.csv --flows $out/crossings.csv --ranks 2
   show cluster $out/crossroads.csv -o $out/segments.csv --eps-sp 100m --ranks 2
 }
 

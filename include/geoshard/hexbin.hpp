@@ -19,10 +19,12 @@ struct HexbinOptions {
   std::vector<int> levels = {4, 5, 6};
   std::string value;
   bool density = false;
-  std::string period;  ///< "hour", "day" or "month".
+  std::string period;  ///< "hour", "day", "month", "hour-of-day" or "weekday".
   std::string period_label;
   bool replace = false;
   bool add = false;
+  std::vector<std::string> by;
+  std::vector<std::string> distinct;
 };
 
 /// Collective. Counts positions per hexagon, at each of the levels.

@@ -48,6 +48,20 @@ struct TripsOptions {
   /// While `gap_s` and `roam_m` are at their defaults, the job chooses them from the input. Set
   /// this to cut at 900 s whatever the input is like.
   bool fixed_gap = false;
+
+  std::optional<double> jump_m;
+  bool causes = false;
+  double zone_margin_m = 0;
+
+  // For `flows`.
+  std::string period;
+  std::vector<std::string> by;
+  std::vector<std::string> sum;
+  std::vector<std::string> mean;
+
+  // For others' tables of trips.
+  std::vector<std::string> columns;  ///< --column ROLE=COLUMN
+  std::string zone_id;
 };
 
 /// Collective. Turns vehicle positions into trips, and those into origin-destination tables.

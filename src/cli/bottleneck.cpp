@@ -39,11 +39,14 @@ Finding uneven_work(const std::string& job, const Phase& phase) {
   const std::string cause = fmt::format("one rank worked for {:.2f} s, and the mean is {:.2f} s",
                                         phase.cpu_s.greatest, phase.cpu_s.mean);
   if (phase.name == "store") return {cause, "rank 0 alone talks to a store; give --output a file"};
-  if (job == "join" || job == "near" || job == "overlay" || job == "cluster") {
+  if (job == "join" || job == "near" || job == "overlay" || job == "cluster" ||
+      job == "encounters") {
     return {cause, "raise --partitions, so that a crowded place is cut finer"};
   }
-  return {cause, job == "trips" ? "one object may have most of the fixes; check --id"
-                                : "the work does not divide further, so fewer --ranks will do"};
+  const bool follows_objects =
+      job == "trips" || job == "tracks" || job == "stays" || job == "visits";
+  return {cause, follows_objects ? "one object may have most of the fixes; check --id"
+                                 : "the work does not divide further, so fewer --ranks will do"};
 }
 
 Finding judge(const ReportedRun& run, const Phase& phase) {

@@ -1,6 +1,7 @@
 #include "engine/scratch_file.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -50,6 +51,18 @@ void ScratchFile::read(std::uint64_t offset, std::size_t size, char* into) const
     if (got <= 0) fail("read from");
     done += got;
   }
+}
+
+char* ScratchFile::map(std::uint64_t size) {
+  append({});
+  // Without its blocks, a full disk would show as a signal on some later store.
+  errno = posix_fallocate(descriptor_, 0, static_cast<off_t>(size));
+  if (errno != 0) fail("write to");
+  void* const pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
+  if (pages == MAP_FAILED) fail("map a file in");
+  pool_.spilled_bytes_ += size - size_;
+  size_ = size;
+  return static_cast<char*>(pages);
 }
 
 void ScratchFile::fail(const char* action) const {

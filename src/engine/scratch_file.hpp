@@ -19,6 +19,9 @@ class ScratchFile {
   /// Returns where the bytes start.
   std::uint64_t append(Bytes bytes);
   void read(std::uint64_t offset, std::size_t size, char* into) const;
+  /// Lengthens the file to that size and maps all of it. The caller unmaps it.
+  char* map(std::uint64_t size);
+
   std::uint64_t size() const { return size_; }
 
  private:

@@ -70,4 +70,12 @@ std::optional<std::size_t> ZoneIndex::first_covering(Point point) const {
   return first;
 }
 
+void ZoneIndex::search(const Box& window, FunctionRef<void(std::size_t, Shape&)> visit) const {
+  state_->tree.search(window, [&](std::uint32_t leaf) {
+    State::Piece& piece = state_->pieces[state_->piece_of_leaf[leaf]];
+    visit(piece.zone, piece.shape);
+    return false;
+  });
+}
+
 }  // namespace geoshard

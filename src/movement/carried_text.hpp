@@ -14,16 +14,21 @@ class CarriedText {
  public:
   /// Lasts until the next call; empty if the batch has no kept columns.
   Bytes of(const PositionBatch& batch, std::size_t row) {
-    if (batch.kept.empty()) return {};
+    return of(batch.kept.size(), [&](std::size_t column) { return batch.kept[column][row]; });
+  }
+
+  template <class CellOf>
+  Bytes of(std::size_t columns, const CellOf& cell_of) {
+    if (columns == 0) return {};
     std::size_t size = 0;
-    for (const auto& column : batch.kept) size += column[row].size() + sizeof(Length);
+    for (std::size_t i = 0; i < columns; ++i) size += cell_of(i).size() + sizeof(Length);
     if (buffer_.size() < size) buffer_.resize(size);
 
     char* to = buffer_.data();
     const auto append = [&to](Bytes bytes) { to += bytes.copy(to, bytes.size()); };
-    for (const auto& column : batch.kept) {
-      append(column[row]);
-      append(bytes_of(static_cast<Length>(column[row].size())));
+    for (std::size_t i = 0; i < columns; ++i) {
+      append(cell_of(i));
+      append(bytes_of(static_cast<Length>(cell_of(i).size())));
     }
     return {buffer_.data(), size};
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <string>
 
 #include "core/bytes.hpp"
 #include "geometry/spikes.hpp"
@@ -10,6 +11,12 @@
 namespace geoshard {
 
 using Fix = TimedPlace;
+
+/// A fix that owns its text.
+struct HeldFix {
+  Fix fix;
+  std::string text;
+};
 
 /// A fix whose degrees have at most seven decimals, as nearly all have.
 struct PackedFix {

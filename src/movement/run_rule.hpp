@@ -1,16 +1,41 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "core/time.hpp"
 #include "geometry/spikes.hpp"
+#include "geometry/step.hpp"
 
 namespace geoshard {
 
 inline std::int64_t to_us(double seconds) { return std::llround(seconds * second_us); }
 inline double to_s(std::int64_t span_us) { return static_cast<double>(span_us) / second_us; }
+
+/// What parts a fix from its neighbour in time.
+enum class Break : std::uint8_t { none, start, end, silence, jump, midnight, stop };
+
+inline std::string_view name_of(Break cause) {
+  constexpr std::array names{"", "start", "end", "silence", "jump", "midnight", "stop"};
+  return names[static_cast<std::size_t>(cause)];
+}
+
+/// Of any duration that an option takes, and of any distance.
+constexpr double longest_s = 1e10;
+constexpr double farthest_m = 2e7;
+
+/// The stop of `trips` and of `stays`. A run is walked from an anchor: the fixes that it holds are
+/// a stop if the last comes late enough, and the first that it does not hold is the next anchor.
+struct StopRule {
+  double roam_m = 0;
+  std::int64_t stop_us = 0;
+
+  bool holds(Point anchor, Point place) const { return is_within_m(anchor, place, roam_m); }
+  bool lasts(std::int64_t from_us, std::int64_t to_us) const { return to_us - from_us > stop_us; }
+};
 
 /// Which neighbouring fixes of a vehicle belong to one run.
 struct RunRule {

@@ -159,6 +159,7 @@ def test_the_demo_and_the_example_configs_run(geoshard):
         subprocess.run([ROOT / "tools/demo.sh", demo], cwd=geoshard.folder, check=True)
     configs = sorted((ROOT / "configs").iterdir())
     jobs = {"join", "near", "overlay", "trips", "cluster", "hexbin", "traffic"}
+    jobs |= {"tracks", "stays", "visits", "encounters"}
     assert jobs <= {path.stem for path in configs}
     for config in configs:
         assert "wrote 0 rows" not in geoshard.ok("run", config, ranks=2).stderr

@@ -15,6 +15,7 @@ STAND_INS = {
     **dict.fromkeys(["ais.csv", "harbor.csv", "ships.csv", "today.csv"], HARBOUR),
     "albatrosses.csv": "positions/movebank_galapagos_albatrosses.csv",
     "buses.csv.gz": "clustering/austin_buses.csv.gz",
+    "liverpool.csv": "positions/liverpool_route14_outbound.csv",
     "positions.csv": "trips/sample-vehicle-positions.csv",
     "rides/a.gpx": "positions/around-visnjan-with-car.gpx",
     "study-area.json": "trips/sample-study-area.json",

@@ -39,11 +39,17 @@ def batch(tmp_path_factory):
     fleet, crossroads = (str(program.folder / name) for name in ("fleet.csv", "crossroads.csv"))
     program.ok("generate", "fleet", "-o", fleet, "--vehicles", 600)
     program.ok("generate", "crossroads", "-o", crossroads, "--waves", 30)
+    ferries, piers = (str(program.folder / name) for name in ("ferries.csv", "piers.csv"))
+    program.ok("generate", "harbour", "-o", ferries, "--zones", piers)
     arguments = {
         "join": ["join", *sides],
         "near": ["near", *sides, "--nearest", "3"],
         "overlay": ["overlay", *sides],
         "trips": ["trips", fleet, "--roam", "100m"],
+        "tracks": ["tracks", ferries],
+        "stays": ["stays", ferries],
+        "visits": ["visits", ferries, "--zones", piers],
+        "encounters": ["encounters", ferries],
         "cluster": ["cluster", crossroads, "--eps-sp", "100"],
         "hexbin": ["hexbin", fleet, "--levels", "5,9"],
     }

@@ -49,7 +49,21 @@ class StuckJob:
         return said
 
 
-@pytest.mark.parametrize("name", ["join", "near", "overlay", "trips", "cluster", "hexbin"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "join",
+        "near",
+        "overlay",
+        "tracks",
+        "trips",
+        "stays",
+        "visits",
+        "encounters",
+        "cluster",
+        "hexbin",
+    ],
+)
 def test_a_rank_is_killed_in_each_phase(geoshard, batch, name):
     # The phases after the first write are never reached.
     phases = batch.phases[name]

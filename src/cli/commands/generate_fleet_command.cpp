@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "core/hash.hpp"
+#include "cli/commands/random.hpp"
 #include "core/time.hpp"
 #include "geometry/geometry.hpp"
 #include "io/bytes/output_file.hpp"
@@ -32,27 +32,6 @@ constexpr std::array<Point, 8> suburbs = {{{-3.865, 40.323},
                                            {-3.814, 40.436}}};
 constexpr std::array<Point, 4> workplaces = {
     {{-3.693, 40.450}, {-3.688, 40.477}, {-3.616, 40.463}, {-3.703, 40.417}}};
-
-/// SplitMix64: the standard distributions differ from one library to the next.
-class Random {
- public:
-  explicit Random(std::uint64_t seed) : state_(mix(seed)) {}
-
-  std::uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15); }
-  std::int64_t below(std::uint64_t count) {
-    return static_cast<std::int64_t>(place_of(next(), count));
-  }
-
-  Point near(Point centre, double spread) {
-    return {centre.x + (spread * offset()), centre.y + (spread * offset())};
-  }
-
- private:
-  /// Between -1 and 1, and most often near 0.
-  double offset() { return static_cast<double>(below(1'000'000) + below(1'000'000)) / 1e6 - 1; }
-
-  std::uint64_t state_;
-};
 
 /// A trip under way, which drives along a parallel and then along a meridian.
 struct Drive {

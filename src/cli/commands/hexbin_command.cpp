@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "core/calendar.hpp"
 #include "core/text.hpp"
 #include "geoshard/hexbin.hpp"
 #include "jobs/hexbin/check_options.hpp"
@@ -38,15 +39,18 @@ class HexbinCommand : public JobCommand {
         .shows_default("4,5,6");
     list.text("value", job_.value, "COLUMN", "Add this column's count, sum, min, max and mean");
     list.flag("density", job_.density, "Add each cell's area and its positions per km²");
-    list.choice("period", job_.period, {"hour", "day", "month"},
+    list.choice("period", job_.period, Calendar::unit_names(),
                 "Count each period apart, by the calendar of --timezone");
+    list.list("by", job_.by, "COLUMN", "Count each value of these columns apart");
+    list.list("distinct", job_.distinct, "COLUMN", "Count the different values of these columns");
     list.text("period-label", job_.period_label, "TEXT", "Give all positions this one period");
     list.flag("replace", job_.replace,
               "In a store, correct these files' earlier counts, or else overwrite their periods");
     list.flag("add", job_.add, "In a store, take a doubtful input as more data");
     declare_input_options(list, job_.positions, InputKind::positions);
     declare_run_options(job_.run, {"geohex-tsv"}, {});
-    options().usual({"grid", "levels", "value", "period", "where", "ranks", "map"});
+    options().usual(
+        {"grid", "levels", "value", "period", "by", "distinct", "where", "ranks", "map"});
     example("A heatmap, as a table and a page",
             "ships.csv -o cells.csv --levels 8 --map cells.html");
     example("Mean speed in each H3 cell",

@@ -1,7 +1,8 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "core/quantity.hpp"
+#include "cli/commands/movement_options.hpp"
+#include "core/calendar.hpp"
 #include "geoshard/trips.hpp"
 #include "jobs/trips/check_options.hpp"
 
@@ -28,21 +29,25 @@ class TripsCommand : public JobCommand {
 
  private:
   void declare_files(OptionList& list) {
-    list.inputs("positions", trips_.positions.paths, "Files, folders, globs or pipes of positions")
-        .positional()
-        .required();
+    declare_positions(list, trips_.positions);
     list.output("output", trips_.output, "The trips").alias("o");
     list.output("common", trips_.common, "Each origin's commonest destination");
     list.output("flows", trips_.flows, "The trips between each origin and destination");
     list.output("carpool", trips_.carpool, "Pairs of trips that could have shared a vehicle");
     list.flag("paths", trips_.paths, "Add each trip's line, driven length and reach")
         .needs({"output"});
+    list.flag("causes", trips_.causes, "Add what started and what ended each trip")
+        .needs({"output"});
     list.list("keep", trips_.keep, "COLUMN",
               "Copy these columns, or all, from each trip's first fix")
         .needs({"output"});
-    list.flag("from-trips", trips_.from_trips, "The input is a saved trips table, ours or Esri's")
-        .excludes({"gap", "split-days", "roam", "max-speed", "min-reach", "id", "time", "lon",
-                   "lat", "geometry", "crs", "bbox", "dedupe", "keep-doubtful", "input-layout"});
+    list.flag("from-trips", trips_.from_trips,
+              "The input is a table of trips: ours, Esri's or an operator's")
+        .excludes({"gap", "split-days", "roam", "jump", "max-speed", "min-reach", "id", "time",
+                   "lon", "lat", "geometry", "bbox", "dedupe", "keep-doubtful", "input-layout"});
+    list.list("column", trips_.columns, "ROLE=COLUMN",
+              "An operator's column for start_time, start_location, start_lon, end_time and so on")
+        .needs({"from-trips"});
   }
 
   void declare_cutting(OptionList& list) {
@@ -55,9 +60,7 @@ class TripsCommand : public JobCommand {
     list.duration("stop", trips_.stop_s, "A stop lasts longer than this")
         .shows_default("the gap")
         .needs({"roam"});
-    list.value(
-        "max-speed", "SPEED", "Drop fixes that imply a greater speed, such as 200km/h",
-        [this](std::string_view text) { trips_.max_speed_m_per_s = parse_speed_m_per_s(text); });
+    declare_cleaning(list, trips_.jump_m, trips_.max_speed_m_per_s);
     list.length("min-reach", trips_.min_reach_m,
                 "Drop trips that never get this far from their start");
     list.duration("min-duration", trips_.min_duration_s, "Drop shorter trips");
@@ -72,6 +75,18 @@ class TripsCommand : public JobCommand {
     list.inputs("zones", trips_.zones.paths, "Count by these polygons instead of cells");
     declare_layer_options(list, trips_.zones, "zones");
     list.text("zone-column", trips_.zone_column, "COLUMN", "The zones' names").needs({"zones"});
+    list.text("zone-id", trips_.zone_id, "COLUMN",
+              "The zones' ids, as an operator's table has them")
+        .needs({"zones"});
+    declare_zone_margin(list, trips_.zone_margin_m, "zones");
+    list.choice("period", trips_.period, Calendar::unit_names(),
+                "Split the flows by the time of departure, in --timezone")
+        .needs({"flows"});
+    list.list("by", trips_.by, "COLUMN", "Split the flows by these columns").needs({"flows"});
+    list.list("sum", trips_.sum, "COLUMN",
+              "Add these columns up for each flow, or duration_s or distance_m")
+        .needs({"flows"});
+    list.list("mean", trips_.mean, "COLUMN", "The same for their means").needs({"flows"});
     list.integer("min-trips", trips_.min_trips, 0, INT64_MAX,
                  "The fewest trips of an origin in --common")
         .needs({"common"});

@@ -24,6 +24,10 @@ struct Column {
   int digits = 0;  ///< Of a decimal.
 };
 
+/// For times that a job interpolates, whose microseconds a format may drop without a warning.
+inline Column estimated_time(std::string name) { return {std::move(name), ValueType::time, 3}; }
+inline bool is_estimated_time(const Column& column) { return column.decimals == 3; }
+
 struct TableLayout {
   std::string role;  ///< Names the output in the summary, and the layer in a GeoPackage.
   std::vector<Column> columns;

@@ -82,6 +82,22 @@ std::vector<KeptColumn> find_kept_columns(Job& job, const Input& input, const st
   return every_column(input, geometry_column, holds_types);
 }
 
+KeptColumn typed_column(const Input& input, const std::string& name, std::string_view flag,
+                        ValueType if_blank) {
+  const TableSchema& schema = input.schema();
+  KeptColumn column(name);
+  column.type = {if_blank};
+  if (schema.columns.empty()) return column;
+  const std::size_t position = column_named(schema, name, flag);
+  column.name = schema.columns[position];
+  if (given_type(schema, position, input.options()) ||
+      (!schema.types.empty() && schema.types[position]) ||
+      !sample_values(schema, position).empty()) {
+    column.type = type_of(schema, position, input.options());
+  }
+  return column;
+}
+
 void require_no_other_columns(const Input& input, const TableSchema& file) {
   const TableSchema& first = input.schema();
   if (!input.needs().every_column || file.columns == first.columns ||

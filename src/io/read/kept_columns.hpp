@@ -39,6 +39,11 @@ std::vector<KeptColumn> find_kept_columns(Job& job, const Input& input, const st
                                           std::optional<std::size_t> geometry_column,
                                           bool holds_types);
 
+/// The column of a flag that compares or adds up values, as cells. It is of the type `if_blank` if
+/// nothing tells another.
+KeptColumn typed_column(const Input& input, const std::string& name, std::string_view flag,
+                        ValueType if_blank = ValueType::text);
+
 /// Throws if a later file of an input whose every column is kept has one that the first has not.
 void require_no_other_columns(const Input& input, const TableSchema& file);
 

@@ -80,9 +80,9 @@ class Dispatcher {
       if (point.turns != 0 && (!reaches || (fix.x > 0) != (point.turns < 0))) continue;
       first_slab = layout_.slabs.slab_of(fix.t - back_s, first_slab);
       last_slab = layout_.slabs.slab_of(fix.t + ahead_s, last_slab);
-      if (layout_.tiles) layout_.tiles_around(turned(fix, point.turns), radius, tiles_);
-      const std::uint32_t home =
-          layout_.cell(last_slab, tiles_.size() == 1 ? tiles_.front() : layout_.tile_of(fix));
+      if (layout_.tiles) layout_.tiles_of(box_around(turned(fix, point.turns), radius), tiles_);
+      const std::uint32_t home = layout_.cell(
+          last_slab, tiles_.size() == 1 ? tiles_.front() : layout_.tile_of(fix.x, fix.y));
       point.level = static_cast<std::uint8_t>(level_of(radius));
       for (std::uint32_t slab = first_slab; slab <= last_slab; ++slab) {
         for (const std::uint32_t tile : tiles_) {

@@ -22,8 +22,8 @@ class SampledDestination : public Destination {
   stores::Load* load() override { return destination_->load(); }
 
   /// For a store a bin comes in parts, one after the other.
-  void add(const BinOfInput& key, const Total& total) override {
-    destination_->add(key, total);
+  void add(const BinOfInput& key, const Total& total, const Extras& extras) override {
+    destination_->add(key, total, extras);
     if (bin_ != key.bin) end_bin();
     bin_ = key.bin;
     merge_into(total_, total);

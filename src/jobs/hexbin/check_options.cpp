@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/require.hpp"
+#include "jobs/hexbin/groups.hpp"
 #include "jobs/hexbin/store.hpp"
 #include "stores/settlement.hpp"
 
@@ -33,6 +34,13 @@ void check_output(const HexbinOptions& options) {
   const bool counts_only = options.value.empty() && !options.density;
   const RunOptions& run = options.run;
   require(!options.output.empty(), "hexbin needs --output");
+  const bool is_table = !names_store(options.output) && run.format != "geohex-tsv";
+  require(is_table || !Groups::are_wanted(options),
+          "a store and --format geohex-tsv have no columns for --by or --distinct",
+          "write a table file");
+  require(is_table || !Periods(options).recur(),
+          "--period " + options.period + " is only for a table file",
+          "a store keeps hours, days or months");
   stores::check_options(options.replace, options.add, names_store(options.output));
   if (names_store(options.output)) {
     require(has_periods, "a store keeps its counts by period",

@@ -57,29 +57,33 @@ void tell_of_levels(Job& job, const HexbinOptions& options) {
   }
 }
 
-TableLayout layout_for(const HexbinOptions& options) {
+TableLayout layout_for(const HexbinOptions& options, const Groups& groups) {
   using Type = Column::Type;
+  std::vector<Column> figures;
+  if (!options.value.empty()) {
+    figures.push_back({"value_count", Type::integer});
+    for (const char* name : {"sum", "min", "max", "mean"}) figures.push_back({name, Type::real});
+  }
+  for (const Column& column : groups.distinct_columns()) figures.push_back(column);
+  if (options.density) {
+    for (const char* name : {"area_km2", "per_km2"}) figures.push_back({name, Type::real});
+  }
+  figures.push_back({"geometry", Type::geometry});
+
   TableLayout layout{
       role, {{"level", Type::integer}, {"cell", Type::label}, {"count", Type::integer}}, wgs84};
-  if (has_periods(options)) layout.columns.push_back({"period", Type::text});
-  if (!options.value.empty()) {
-    layout.columns.push_back({"value_count", Type::integer});
-    for (const char* name : {"sum", "min", "max", "mean"}) {
-      layout.columns.push_back({name, Type::real});
-    }
-  }
-  if (options.density) {
-    for (const char* name : {"area_km2", "per_km2"}) layout.columns.push_back({name, Type::real});
-  }
-  layout.columns.push_back({"geometry", Type::geometry});
+  if (has_periods(options))
+    layout.columns.push_back({"period", Periods(options).recur() ? Type::integer : Type::text});
+  groups.by().add_to(layout.columns, figures);
+  layout.columns.insert(layout.columns.end(), figures.begin(), figures.end());
   return layout;
 }
 
 class TableDestination : public Destination {
  public:
-  TableDestination(Job& job, const HexbinOptions& options, const Grid& grid)
+  TableDestination(Job& job, const HexbinOptions& options, const Grid& grid, const Groups& groups)
       : options_(options), grid_(grid), periods_(options) {
-    TableLayout layout = layout_for(options);
+    TableLayout layout = layout_for(options, groups);
     if (!has_layer_per_level(options)) {
       table_of_level_.fill(&tables_.emplace_back(job, options.output, layout));
       return;
@@ -91,14 +95,17 @@ class TableDestination : public Destination {
     }
   }
 
-  void add(const BinOfInput& key, const Total& total) override {
+  void add(const BinOfInput& key, const Total& total, const Extras& extras) override {
     const auto count = static_cast<std::int64_t>(total.positions.value);
     const int level = grid_.level_of(key.bin.cell);
     ResultTable& table = *table_of_level_[level];
     code_.clear();
     grid_.append_code(code_, key.bin.cell);
     row_.assign({std::int64_t{level}, code_, count});
-    if (has_periods(options_)) row_.emplace_back(periods_.name(key.bin.period));
+    if (has_periods(options_))
+      row_.push_back(periods_.recur() ? Value(std::int64_t{key.bin.period})
+                                      : Bytes(periods_.name(key.bin.period)));
+    row_.insert(row_.end(), extras.by.begin(), extras.by.end());
     if (!options_.value.empty()) {
       row_.emplace_back(static_cast<std::int64_t>(total.values ? total.values->count.value : 0));
       if (const auto& values = total.values) {
@@ -108,6 +115,7 @@ class TableDestination : public Destination {
         row_.resize(row_.size() + 4);
       }
     }
+    row_.insert(row_.end(), extras.distinct_counts.begin(), extras.distinct_counts.end());
     if (options_.density) {
       const double area_km2 = grid_.area_km2(key.bin.cell);
       row_.insert(row_.end(), {area_km2, static_cast<double>(count) / area_km2});
@@ -117,7 +125,8 @@ class TableDestination : public Destination {
       grid_.find_corners(key.bin.cell, corners_);
       row_.back() = outline(corners_, builder_);
     }
-    table.add(key_.clear().natural(key.bin.cell).integer(key.bin.period), row_);
+    key_.clear().natural(key.bin.cell).integer(key.bin.period);
+    table.add(extras.order.empty() ? key_ : key_.text(extras.order), row_);
   }
 
   void finish() override {
@@ -143,7 +152,7 @@ class PlainDestination : public Destination {
   PlainDestination(Job& job, const HexbinOptions& options, const Grid& grid)
       : grid_(grid), output_(job, role, options.output, TextFrame()) {}
 
-  void add(const BinOfInput& key, const Total& total) override {
+  void add(const BinOfInput& key, const Total& total, const Extras& /*extras*/) override {
     const auto count = static_cast<std::int64_t>(total.positions.value);
     line_.clear();
     append_integer(line_, grid_.level_of(key.bin.cell));
@@ -190,7 +199,7 @@ class StoreDestination : public Destination {
 
   stores::Load* load() override { return &load_; }
 
-  void add(const BinOfInput& key, const Total& total) override {
+  void add(const BinOfInput& key, const Total& total, const Extras& /*extras*/) override {
     const auto count = static_cast<std::int64_t>(total.positions.value);
     const int level = grid_.level_of(key.bin.cell);
     key_ = {static_cast<char>('0' + (level / 10)), static_cast<char>('0' + (level % 10)), ':'};
@@ -222,7 +231,8 @@ bool names_store(const std::string& output) {
 }
 
 std::unique_ptr<Destination> open_destination(Job& job, const HexbinOptions& options,
-                                              Input& positions, const Grid& grid) {
+                                              Input& positions, const Grid& grid,
+                                              const Groups& groups) {
   tell_of_levels(job, options);
   if (names_store(options.output)) {
     return std::make_unique<StoreDestination>(job, options, positions, grid);
@@ -230,7 +240,7 @@ std::unique_ptr<Destination> open_destination(Job& job, const HexbinOptions& opt
   if (options.run.format == "geohex-tsv") {
     return std::make_unique<PlainDestination>(job, options, grid);
   }
-  return std::make_unique<TableDestination>(job, options, grid);
+  return std::make_unique<TableDestination>(job, options, grid, groups);
 }
 
 }  // namespace geoshard::hexbin

@@ -5,6 +5,7 @@
 #include "engine/job.hpp"
 #include "geoshard/hexbin.hpp"
 #include "jobs/hexbin/grid.hpp"
+#include "jobs/hexbin/groups.hpp"
 #include "jobs/hexbin/tally.hpp"
 #include "stores/load.hpp"
 
@@ -19,7 +20,7 @@ class Destination {
   virtual stores::Load* load() { return nullptr; }
 
   /// From any rank, in any order.
-  virtual void add(const BinOfInput& key, const Total& total) = 0;
+  virtual void add(const BinOfInput& key, const Total& total, const Extras& extras) = 0;
 
   /// Collective.
   virtual void finish() = 0;
@@ -27,6 +28,7 @@ class Destination {
 
 /// Collective. Make it before the work, so that an output that cannot be written fails early.
 std::unique_ptr<Destination> open_destination(Job& job, const HexbinOptions& options,
-                                              Input& positions, const Grid& grid);
+                                              Input& positions, const Grid& grid,
+                                              const Groups& groups);
 
 }  // namespace geoshard::hexbin

@@ -30,7 +30,19 @@ struct Figures {
   std::uint64_t polar = 0;
   std::uint64_t valued = 0;
   std::array<std::uint64_t, finest_level + 1> rows_per_level{};
+
+  void add(std::span<const Place> places) {
+    const auto placeless = static_cast<std::size_t>(std::ranges::count(places, no_place));
+    polar += placeless;
+    binned += places.size() - placeless;
+  }
 };
+
+PositionRequest request_of(const HexbinOptions& options) {
+  PositionRequest request{.id = false, .time = !options.period.empty()};
+  if (!options.value.empty()) request.number_columns = {options.value};
+  return request;
+}
 
 void sample_rows(const PositionBatch& batch, stores::RowSample& sample) {
   const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
@@ -47,8 +59,7 @@ template <class Tally>
 void tally_positions(Job& job, const HexbinOptions& options, Input& positions, Grid& grid,
                      Totals& totals, stores::Load* load, Figures& figures) {
   const Periods calendar(options);
-  PositionRequest request{.id = false, .time = calendar.need_time()};
-  if (!options.value.empty()) request.number_columns = {options.value};
+  const PositionRequest request = request_of(options);
 
   // A table per level keeps the few cells of a coarse one close together in memory.
   std::vector<CombiningTable<Spot, Tally>> tables;
@@ -87,11 +98,26 @@ void tally_positions(Job& job, const HexbinOptions& options, Input& positions, G
       tables[i].update_all(batch.size(), spot_of,
                            [values](Tally& tally, std::size_t row) { tally.add(values, row); });
     }
-    const auto polar = static_cast<std::size_t>(std::ranges::count(places[0], no_place));
-    figures.polar += polar;
-    figures.binned += batch.size() - polar;
+    figures.add(places[0]);
   });
   empty_tables();
+}
+
+/// Collective. The same with `--by` or `--distinct`.
+void group_positions(Job& job, const HexbinOptions& options, Input& positions, Grid& grid,
+                     Groups& groups, Figures& figures) {
+  const Periods calendar(options);
+  PositionRequest request = request_of(options);
+  request.kept = groups.kept();
+  std::vector<std::vector<Place>> places(options.levels.size());
+  std::vector<Period> periods;
+  read_positions(job, positions, request, [&](const PositionBatch& batch) {
+    grid.locate(batch.lon, batch.lat, options.levels, places);
+    periods.resize(batch.size());
+    if (calendar.need_time()) calendar.find(batch.times_us, periods);
+    groups.add(batch, grid, places, periods);
+    figures.add(places[0]);
+  });
 }
 
 /// Collective.
@@ -132,27 +158,37 @@ void bin(Job& job, const HexbinOptions& options) {
   const auto grid = make_grid(options.grid);
   Input positions(job, options.positions, "input",
                   {.second_reading = names_store(options.output), .any_ranks = true});
+  Groups groups(job, options, positions);
   const auto destination =
-      with_sample(job, options, *grid, open_destination(job, options, positions, *grid));
+      with_sample(job, options, *grid, open_destination(job, options, positions, *grid, groups));
   Totals totals(job.pool(), 0);
   Figures figures;
 
   job.phase("read");
-  const auto tally =
-      options.value.empty() ? tally_positions<CountTally> : tally_positions<ValueTally>;
-  tally(job, options, positions, *grid, totals, destination->load(), figures);
-  job.count_technical("local_tallies", totals.size());
+  const bool is_grouped = Groups::are_wanted(options);
+  if (is_grouped) {
+    group_positions(job, options, positions, *grid, groups, figures);
+  } else {
+    const auto tally =
+        options.value.empty() ? tally_positions<CountTally> : tally_positions<ValueTally>;
+    tally(job, options, positions, *grid, totals, destination->load(), figures);
+    job.count_technical("local_tallies", totals.size());
+  }
 
   job.phase("shuffle");
-  totals.shuffle<Bin>(job.comm());
+  is_grouped ? groups.shuffle() : totals.shuffle<Bin>(job.comm());
 
   job.phase("sum");
   std::optional<Bin> latest;
-  totals.drain([&](const BinOfInput& key, const Total& total) {
+  const auto add_row = [&](const BinOfInput& key, const Total& total, const Extras& extras) {
     const int level = grid->level_of(key.bin.cell);
-    if (std::exchange(latest, key.bin) != key.bin) ++figures.rows_per_level[level];
+    if (std::exchange(latest, key.bin) != key.bin || is_grouped) ++figures.rows_per_level[level];
     if (total.values && level == options.levels[0]) figures.valued += total.values->count.value;
-    destination->add(key, total);
+    destination->add(key, total, extras);
+  };
+  totals.drain([&](const BinOfInput& key, const Total& total) { add_row(key, total, {}); });
+  groups.drain([&](const Bin& bin, const Total& total, const Extras& extras) {
+    add_row({bin}, total, extras);
   });
   report(job, options, figures);
 

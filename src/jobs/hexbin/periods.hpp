@@ -1,33 +1,40 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
-#include "core/time.hpp"
+#include "core/calendar.hpp"
 #include "geoshard/hexbin.hpp"
 
 namespace geoshard::hexbin {
 
-/// Hours, days or months since 1970 on the local calendar; always 0 without `--period`.
-using Period = std::int32_t;
+/// Always 0 without `--period`.
+using Period = Calendar::Period;
 
+/// Those of `--period`, or the one of `--period-label`.
 class Periods {
  public:
-  explicit Periods(const HexbinOptions& options);
+  explicit Periods(const HexbinOptions& options) : name_(options.period_label) {
+    if (!options.period.empty()) calendar_.emplace(options.period, options.positions.timezone);
+  }
 
-  bool need_time() const { return unit_ != Unit::none; }
-  void find(std::span<const std::int64_t> times_us, std::span<Period> periods) const;
+  bool need_time() const { return calendar_.has_value(); }
+  bool recur() const { return calendar_ && calendar_->recurs(); }
 
-  /// 2020-06-30T14, 2020-06-30, 2020-06 or the user's label. It lasts until the next call.
-  const std::string& name(Period period);
+  void find(std::span<const std::int64_t> times_us, std::span<Period> periods) const {
+    for (std::size_t row = 0; row < times_us.size(); ++row)
+      periods[row] = calendar_->period_of(times_us[row]);
+  }
+
+  /// It lasts until the next call.
+  const std::string& name(Period period) {
+    return calendar_ ? name_ = calendar_->name_of(period) : name_;
+  }
 
  private:
-  enum class Unit : std::uint8_t { none, hour, day, month };
-
-  Unit unit_ = Unit::none;
-  TimeZone zone_;
+  std::optional<Calendar> calendar_;
   std::string name_;
 };
 

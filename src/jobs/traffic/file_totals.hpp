@@ -8,8 +8,8 @@
 
 #include "engine/buckets.hpp"
 #include "geoshard/traffic.hpp"
-#include "jobs/traffic/event.hpp"
 #include "jobs/traffic/tally.hpp"
+#include "movement/events/event.hpp"
 #include "stores/load.hpp"
 
 namespace geoshard::traffic {

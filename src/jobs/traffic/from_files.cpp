@@ -10,10 +10,10 @@
 
 #include "engine/group_by_key.hpp"
 #include "engine/records.hpp"
-#include "jobs/traffic/event_table.hpp"
 #include "jobs/traffic/file_totals.hpp"
 #include "jobs/traffic/intake.hpp"
 #include "jobs/traffic/outputs.hpp"
+#include "movement/events/event_table.hpp"
 #include "mpi/messages.hpp"
 
 namespace geoshard::traffic {

@@ -2,7 +2,7 @@
 
 #include "engine/job.hpp"
 #include "geoshard/traffic.hpp"
-#include "jobs/traffic/zone_groups.hpp"
+#include "movement/events/zone_groups.hpp"
 
 namespace geoshard::traffic {
 

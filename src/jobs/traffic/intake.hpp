@@ -5,11 +5,11 @@
 
 #include "engine/job.hpp"
 #include "geoshard/traffic.hpp"
-#include "jobs/traffic/event.hpp"
 #include "jobs/traffic/settings.hpp"
 #include "jobs/traffic/tally.hpp"
 #include "jobs/traffic/watermark.hpp"
-#include "jobs/traffic/zone_groups.hpp"
+#include "movement/events/event.hpp"
+#include "movement/events/zone_groups.hpp"
 
 namespace geoshard::traffic {
 

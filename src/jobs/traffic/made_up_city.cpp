@@ -8,7 +8,7 @@
 
 #include "core/hash.hpp"
 #include "core/time.hpp"
-#include "jobs/traffic/event.hpp"
+#include "movement/events/event.hpp"
 
 namespace geoshard::traffic {
 namespace {

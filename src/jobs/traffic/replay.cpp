@@ -11,8 +11,8 @@
 #include "core/sort_key.hpp"
 #include "engine/sorter.hpp"
 #include "io/write/table_job.hpp"
-#include "jobs/traffic/event_table.hpp"
 #include "jobs/traffic/settings.hpp"
+#include "movement/events/event_table.hpp"
 #include "stores/kafka/kafka.hpp"
 
 namespace geoshard::traffic {

@@ -8,7 +8,7 @@
 
 #include "io/write/result_sampler.hpp"
 #include "jobs/traffic/ledger.hpp"
-#include "movement/zones.hpp"
+#include "movement/zones/zones.hpp"
 
 namespace geoshard::traffic {
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "geometry/step.hpp"
 #include "geoshard/error.hpp"
 #include "jobs/trips/places.hpp"
 #include "jobs/trips/sampled_rows.hpp"

@@ -8,10 +8,11 @@
 
 #include "core/sort_key.hpp"
 #include "engine/group_by_key.hpp"
+#include "geometry/geodesic.hpp"
 #include "geoshard/trips.hpp"
 #include "io/write/result_sampler.hpp"
 #include "io/write/result_table.hpp"
-#include "movement/trip.hpp"
+#include "jobs/trips/trip.hpp"
 
 namespace geoshard::trips {
 

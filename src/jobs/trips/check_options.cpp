@@ -6,14 +6,14 @@
 
 #include "core/require.hpp"
 #include "jobs/trips/esri_tables.hpp"
+#include "movement/feed.hpp"
+#include "movement/zones/zones.hpp"
 
 namespace geoshard::trips {
 namespace {
 
-constexpr double farthest_m = 2e7;
-
 void check_ranges(const TripsOptions& options) {
-  require_between("--gap", options.gap_s, 0.001, longest_s, "seconds");
+  check_cleaning(options.gap_s, options.jump_m, options.max_speed_m_per_s);
   require_between("--stop", options.stop_s, 0, longest_s, "seconds");
   require_between("--min-duration", options.min_duration_s, 0, longest_s, "seconds");
   require_between("--carpool-window", options.carpool_window_s, 0, longest_s, "seconds");
@@ -21,7 +21,7 @@ void check_ranges(const TripsOptions& options) {
   require_between("--min-reach", options.min_reach_m, 0, farthest_m, "metres");
   require_between("--carpool-radius", options.carpool_radius_m, 0, farthest_m, "metres");
   require_between("--cell", options.cell_m, 1, 1e6, "metres");
-  require_between("--max-speed", options.max_speed_m_per_s, 0.001, 1e6, "metres per second");
+
   const double slice_s = options.slice_s.value_or(60);
   require(slice_s > 0 && std::fmod(slice_s, 60) == 0 && std::fmod(86400, slice_s) == 0,
           "--slice must be a whole number of minutes that divides a day",
@@ -43,9 +43,15 @@ void check_outputs(const TripsOptions& options) {
   require(options.zones.paths.empty() || !options.cell_m || !options.output.empty() ||
               !options.area.paths.empty(),
           "--cell has no effect where --zones replaces the grid");
-  require(!options.from_trips || !(options.roam_m || options.min_reach_m ||
-                                   options.max_speed_m_per_s || options.split_days),
-          "a saved trips table has no fixes to cut or measure", "read the positions instead");
+  require(
+      !options.from_trips || !(options.roam_m || options.min_reach_m || options.max_speed_m_per_s ||
+                               options.jump_m || options.split_days),
+      "a saved trips table has no fixes to cut or measure", "read the positions instead");
+  require(!options.flows.empty() || (options.period.empty() && options.by.empty() &&
+                                     options.sum.empty() && options.mean.empty()),
+          "--period, --by, --sum and --mean have no effect without --flows");
+  require(options.from_trips || (options.columns.empty() && options.zone_id.empty()),
+          "--column and --zone-id have no effect without --from-trips");
 }
 
 void check_format(const TripsOptions& options) {
@@ -55,8 +61,8 @@ void check_format(const TripsOptions& options) {
   require(!is_esri_format(format) || esri_trips || esri_common,
           "--format " + format + " is a layout for " +
               (format == esri_tsv ? "-o and --common" : "--common") + " only");
-  require(!esri_trips || (!options.paths && options.keep.empty()),
-          "--format esri-tsv has no columns for --paths or --keep");
+  require(!esri_trips || (!options.paths && options.keep.empty() && !options.causes),
+          "--format esri-tsv has no columns for --paths or --keep, or for --causes");
   require(!is_esri_format(format) || options.zones.paths.empty(),
           "--format " + format + " describes grid cells, so it cannot show --zones");
   require(!options.distance || esri_common,
@@ -70,10 +76,8 @@ void check_options(const TripsOptions& options) {
   check_ranges(options);
   check_outputs(options);
   check_format(options);
-  for (const auto& [flag, input] : {std::pair{"area", &options.area}, {"zones", &options.zones}}) {
-    require(!input->paths.empty() || (input->crs.empty() && input->layer.empty()),
-            fmt::format("--{0}-crs and --{0}-layer have no effect without --{0}", flag));
-  }
+  check_zone_options("area", options.area);
+  check_zone_options("zones", options.zones, options.zone_margin_m);
   require_no_partitioner(options.run, "trips");
 }
 

@@ -9,10 +9,6 @@
 namespace geoshard::trips {
 namespace {
 
-std::string share_text(std::uint64_t part, std::uint64_t whole) {
-  return fmt::format("{} of {} ({:.0f}%)", part, whole, 100 * static_cast<double>(part) / whole);
-}
-
 /// Collective. Counts the amount if its option is in use, and returns the sum over all ranks.
 std::uint64_t count(Job& job, std::string_view name, std::uint64_t amount, bool applies = true) {
   if (applies) job.count(name, amount);
@@ -21,39 +17,18 @@ std::uint64_t count(Job& job, std::string_view name, std::uint64_t amount, bool 
 
 }  // namespace
 
-void report_fixes(Job& job, const TripsOptions& options, const CutTally& cut,
-                  const TripTally& tally, const Fit& fit) {
+void report_fixes(Job& job, const TripsOptions& options, const CleanTally& clean,
+                  const TripTally& tally) {
   const bool drops_trips =
       options.min_duration_s || options.min_reach_m || !options.area.paths.empty();
-  job.count("vehicles", cut.vehicles);
+  job.count("vehicles", clean.objects);
   const std::uint64_t used = count(job, "fixes_in_trips", tally.fixes_in_trips);
   const std::uint64_t dropped =
       count(job, "fixes_in_dropped_trips", tally.fixes_in_dropped_trips, drops_trips);
-  job.count("lone_fixes", cut.lone_fixes);
-  if (!keeps_spikes(options)) job.count("spikes", cut.spikes);
   const std::uint64_t parked =
-      count(job, "parked_fixes", cut.parked_fixes, options.roam_m.has_value());
-  const std::uint64_t jumps =
-      count(job, "fixes_above_max_speed", cut.jump_fixes, options.max_speed_m_per_s.has_value());
-  const std::uint64_t fixes = fit.fixes;
-  if (fit.interval_s > 0) job.fact("sampling_interval", duration_text(fit.interval_s));
-
-  if (fit.has_mostly_lone_fixes()) {
-    const std::optional<std::string> gap = fit.gap_beyond(options.gap_s);
-    const std::string remedy = gap ? fmt::format("fixes come about every {}, so try --gap {}",
-                                                 duration_text(fit.interval_s), *gap)
-                                   : "raise --gap, or check that --id names the vehicle";
-    job.warn(fmt::format("{} fixes have no neighbour within the gap and are in no trip; {}",
-                         share_text(fit.lone_fixes, fixes), remedy));
-  }
-  if (10 * job.comm().sum(cut.spikes) > fixes) {
-    job.warn("over a tenth of the fixes were dropped as spikes; check that --id names the vehicle");
-  }
-  if (4 * jumps > fixes) {
-    job.warn(share_text(jumps, fixes) +
-             " fixes were dropped as jumps; raise --max-speed (a bare number is m/s), or check "
-             "that --id names the vehicle");
-  }
+      count(job, "parked_fixes",
+            clean.kept - clean.lone - tally.fixes_in_trips - tally.fixes_in_dropped_trips,
+            options.roam_m.has_value());
   if (parked > 0 && used + dropped == 0)
     job.warn("every vehicle counts as parked; give a lower --roam, or --gap alone");
 }
@@ -74,6 +49,7 @@ void mention_trip_column(Job& job, const Input& input) {
 void report_trips(Job& job, const TripsOptions& options, const TripTally& tally) {
   const std::uint64_t trips = count(job, "trips", tally.trips);
   const std::uint64_t round = count(job, "round_trips", tally.round_trips);
+  if (!options.from_trips) job.count("trips_cut_off", tally.cut_off);
   const std::uint64_t brief = count(job, "trips_below_min_duration", tally.below_min_duration,
                                     options.min_duration_s.has_value());
   const std::uint64_t near =
@@ -85,7 +61,8 @@ void report_trips(Job& job, const TripsOptions& options, const TripTally& tally)
   const std::uint64_t unzoned =
       count(job, "trips_outside_zones", tally.outside_zones, counts_by_zone);
 
-  if (trips > 0) job.fact("trips_ending_where_they_began", share_text(round, trips));
+  if (const std::uint64_t located = trips - job.comm().sum(tally.known_by_ids); located > 0)
+    job.fact("trips_ending_where_they_began", share_text(round, located));
   if (2 * round > trips && !options.roam_m && !options.min_reach_m && !options.from_trips) {
     job.warn(
         fmt::format("{} trips end within {} m of their start; if the vehicles also report "

@@ -9,34 +9,40 @@
 namespace geoshard::trips {
 
 FlowCounter::FlowCounter(Job& job, const TripsOptions& options, const Places& places,
-                         const std::string& crs)
+                         const std::string& crs, FlowColumns more)
     : job_(job),
       options_(options),
       zone_(options.positions.timezone),
       slice_minutes_((options.slice_s ? to_us(*options.slice_s) : day_us) / minute_us),
+      more_(std::move(more)),
       flows_(job.pool(), job.working_bytes() / 8) {
   if (!options.common.empty()) {
     common_table_ = is_esri_format(options.run.format)
                         ? make_esri_common_table(job, options, places, crs)
                         : make_common_table(job, options, places, crs);
   }
-  if (!options.flows.empty()) flow_table_ = make_flow_table(job, options, places, crs);
+  if (!options.flows.empty()) flow_table_ = make_flow_table(job, options, places, crs, more_);
+  if (!places.has_shapes()) return;
   add_sample(job, common_table_, places, options.slice_s.has_value());
   add_sample(job, flow_table_, places, options.slice_s.has_value());
 }
 
-void FlowCounter::add(const Route& route, std::int64_t departure_us) {
-  const std::int64_t local_us = zone_.to_local(departure_us);
+void FlowCounter::add(const Route& route, const Trip& trip, double distance_m) {
+  const std::int64_t local_us = zone_.to_local(trip.start.time_us);
   const std::int64_t minute = (local_us - (floor_divide(local_us, day_us) * day_us)) / minute_us;
   const Place& origin = route.origin;
-  flows_.add(
-      {{origin.number, minute - (minute % slice_minutes_), origin.far_corner}, route.destination});
+  const Key key{
+      {{origin.number, minute - (minute % slice_minutes_), origin.far_corner}, route.destination},
+      more_.group_of(trip)};
+  flows_.update_all(
+      1, [&key](std::size_t /*row*/) { return key; },
+      [&](FlowTotal& total, std::size_t /*row*/) { more_.add(total, trip, distance_m); });
   ++trips_;
 }
 
 void FlowCounter::finish() {
   job_.phase("flows");
-  flows_.shuffle(job_.comm());
+  flows_.shuffle<Way>(job_.comm());
   const std::uint64_t trips = job_.comm().sum(trips_);
   ReduceByKey<Departure, Greatest> origins(job_.pool(), 0);
   count_flows(origins);
@@ -72,23 +78,29 @@ void FlowCounter::Greatest::merge(const Greatest& other) {
 
 /// The flows of a busy origin may lie on many ranks.
 void FlowCounter::count_flows(ReduceByKey<Departure, Greatest>& origins) {
-  Departure latest;
+  Way latest;
+  std::uint64_t trips = 0;
   Greatest greatest;
-  const auto end_origin = [&] {
-    if (greatest.all_trips > 0) origins.add_combined(latest, std::exchange(greatest, {}));
+  const auto end_way = [&](bool ends_origin) {
+    if (trips == 0) return;
+    if (trips > 1) trips_of_repeated_flows_ += trips;
+    greatest.merge({latest.second, trips, trips});
+    trips = 0;
+    if (ends_origin) origins.add_combined(latest.first, std::exchange(greatest, {}));
   };
-  flows_.drain([&](const Key& key, Count trips) {
-    const auto& [from, destination] = key;
-    if (from != latest) end_origin();
-    latest = from;
-    if (flow_table_) {
-      flow_table_->add(
-          {{{from.origin, from.far_corner}, destination}, from.slice_minute, trips.value});
-    }
-    if (trips.value > 1) trips_of_repeated_flows_ += trips.value;
-    greatest.merge({destination, trips.value, trips.value});
+  flows_.drain([&](const Key& key, const FlowTotal& total) {
+    const auto& [from, destination] = key.first;
+    if (key.first != latest) end_way(from != latest.first);
+    latest = key.first;
+    trips += total.trips;
+    if (flow_table_)
+      flow_table_->add({{{from.origin, from.far_corner}, destination},
+                        from.slice_minute,
+                        total.trips,
+                        key.second,
+                        &total});
   });
-  end_origin();
+  end_way(true);
 }
 
 void FlowCounter::add_origin(const Departure& from, const Greatest& greatest) {

@@ -15,9 +15,11 @@ namespace geoshard::trips {
 class FlowCounter {
  public:
   /// Collective.
-  FlowCounter(Job& job, const TripsOptions& options, const Places& places, const std::string& crs);
+  FlowCounter(Job& job, const TripsOptions& options, const Places& places, const std::string& crs,
+              FlowColumns more);
 
-  void add(const Route& route, std::int64_t departure_us);
+  /// See FlowColumns::add.
+  void add(const Route& route, const Trip& trip, double distance_m);
 
   /// Collective. Writes the tables.
   void finish();
@@ -32,7 +34,8 @@ class FlowCounter {
     bool operator==(const Departure&) const = default;
   };
 
-  using Key = std::pair<Departure, Place>;
+  using Way = std::pair<Departure, Place>;
+  using Key = std::pair<Way, FlowGroup>;
 
   /// The greatest of an origin's flows; of equal ones, that to the least place.
   struct Greatest {
@@ -50,10 +53,11 @@ class FlowCounter {
   const TripsOptions& options_;
   TimeZone zone_;
   std::int64_t slice_minutes_;
+  FlowColumns more_;
   std::unique_ptr<Table<CommonDestination>> common_table_;
   std::unique_ptr<Table<Flow>> flow_table_;
 
-  ReduceByKey<Key, Count> flows_;
+  ReduceByKey<Key, FlowTotal> flows_;
   std::uint64_t trips_ = 0;
 
   std::uint64_t origins_ = 0;

@@ -6,7 +6,7 @@
 #include "geometry/crs.hpp"
 #include "io/read/features/layer.hpp"
 #include "jobs/trips/grid.hpp"
-#include "movement/zones.hpp"
+#include "movement/zones/zones.hpp"
 
 namespace geoshard::trips {
 namespace {
@@ -38,7 +38,7 @@ class ZonePlaces : public Regions {
 
 }  // namespace
 
-Geography read_geography(Job& job, const TripsOptions& options) {
+Geography read_geography(Job& job, const TripsOptions& options, bool with_zones) {
   Geography geography{.crs = wgs84};
   const double cell_m = options.cell_m.value_or(default_cell_m);
   if (options.area.paths.empty()) {
@@ -52,11 +52,13 @@ Geography read_geography(Job& job, const TripsOptions& options) {
     // Other positions are in WGS84, whatever datum the grid over them was drawn in.
     if (options.positions.layout == "esri") geography.crs = area.crs;
   }
-  if (!options.zones.paths.empty()) {
+  if (with_zones && !options.zones.paths.empty()) {
     // The Esri layout states no datum, so its zones are taken to be in the same one.
     const bool keeps_datum = options.positions.layout == "esri";
-    geography.zones = std::make_unique<ZonePlaces>(
-        read_zones(job, options.zones, options.zone_column, keeps_datum));
+    geography.zones = std::make_unique<ZonePlaces>(read_zones(job, options.zones,
+                                                              {.name_column = options.zone_column,
+                                                               .margin_m = options.zone_margin_m,
+                                                               .keeps_datum = keeps_datum}));
   }
   return geography;
 }

@@ -17,6 +17,6 @@ struct Geography {
 };
 
 /// Collective.
-Geography read_geography(Job& job, const TripsOptions& options);
+Geography read_geography(Job& job, const TripsOptions& options, bool with_zones);
 
 }  // namespace geoshard::trips

@@ -2,9 +2,6 @@
 
 #include <cmath>
 
-#include "geometry/antimeridian.hpp"
-#include "geometry/building.hpp"
-
 namespace geoshard::trips {
 namespace {
 
@@ -72,10 +69,6 @@ std::int64_t to_millionths(double value) {
   const double below = std::floor(size * 1e6);
   const auto rounded = static_cast<std::int64_t>(below) + (size >= (below + 0.5) / 1e6 ? 1 : 0);
   return value < 0 ? -rounded : rounded;
-}
-
-GeometryView line_through(std::span<const Point> points, GeometryBuilder& builder) {
-  return cut_at_antimeridian(line_of(points, builder), LongEdges::shortest, builder);
 }
 
 }  // namespace geoshard::trips

@@ -26,6 +26,9 @@ class Places {
  public:
   virtual ~Places() = default;
 
+  /// If not, they are mere names, and none of the next three may be called.
+  virtual bool has_shapes() const { return true; }
+
   virtual Box bounds(Place place) const = 0;
   virtual Point centre(Place place) const;
   virtual GeometryView shape(Place place, GeometryBuilder& builder) const;
@@ -57,8 +60,5 @@ std::int64_t to_millionths(double value);
 inline double to_six_decimals(double value) {
   return static_cast<double>(to_millionths(value)) / 1e6;
 }
-
-/// The line through the points, cut where it crosses the antimeridian. It may have no length.
-GeometryView line_through(std::span<const Point> points, GeometryBuilder& builder);
 
 }  // namespace geoshard::trips

@@ -6,25 +6,32 @@
 
 namespace geoshard::trips {
 
-Results::Results(Job& job, const TripsOptions& options, std::span<const KeptColumn> kept,
-                 bool printed_cells)
-    : job_(job), options_(options), geography_(read_geography(job, options)) {
-  if (!options.output.empty()) {
-    trip_table_ = options.run.format == esri_tsv
-                      ? make_esri_trip_table(job, options, *geography_.grid)
-                      : make_trip_table(job, options, kept, geography_);
-  }
+Results::Results(Job& job, const TripsOptions& options, const Input& input, CarriedColumns& carried,
+                 const Places* own_places)
+    : job_(job),
+      options_(options),
+      geography_(read_geography(job, options, own_places == nullptr)),
+      has_own_places_(own_places != nullptr) {
   if (!options.common.empty() || !options.flows.empty()) {
     const Places* places = geography_.zones ? geography_.zones.get() : geography_.grid.get();
-    flows_.emplace(job, options, printed_cells ? printed_cells_ : *places, geography_.crs);
-  } else {
-    add_sample(job, trip_table_);
+    flows_.emplace(job, options, has_own_places_ ? *own_places : *places, geography_.crs,
+                   FlowColumns(options, input, carried));
   }
+  if (!options.output.empty() && options.run.format == esri_tsv) {
+    // That table takes the last of the carried columns.
+    for (const std::string& name : esri_copied_columns(options.positions)) carried.carry_last(name);
+    trip_table_ = make_esri_trip_table(job, options, *geography_.grid);
+  } else if (!options.output.empty()) {
+    trip_table_ = make_trip_table(
+        job, options, carried, carried.keep(job, input, options.keep, options.output), geography_);
+  }
+  if (!flows_) add_sample(job, trip_table_);
   if (!options.carpool.empty()) carpool_.emplace(job, options, geography_.crs);
 }
 
-void Results::add(const Trip& trip, std::optional<Route> cells) {
-  if (!cells) cells = geography_.grid->route(trip.start.place, trip.end.place);
+void Results::add(const Trip& trip, std::optional<Route> route, bool has_points) {
+  const std::optional<Route> cells =
+      has_points ? geography_.grid->route(trip.start.place, trip.end.place) : Route();
   if (std::uint64_t* const dropped = reason_to_drop(trip, cells.has_value())) {
     ++*dropped;
     tally_.fixes_in_dropped_trips += trip.fixes;
@@ -32,18 +39,20 @@ void Results::add(const Trip& trip, std::optional<Route> cells) {
   }
   const SurfacePoint origin(trip.start.place);
   const SurfacePoint destination(trip.end.place);
-  const double straight_m = distance_m(origin, destination);
+  const double straight_m = has_points ? distance_m(origin, destination) : NAN;
   ++tally_.trips;
   tally_.fixes_in_trips += trip.fixes;
+  if (!has_points) ++tally_.known_by_ids;
   if (straight_m <= round_trip_m) ++tally_.round_trips;
+  if (trip.started_by == Break::start || trip.ended_by == Break::end) ++tally_.cut_off;
 
   if (trip_table_) trip_table_->add({trip, straight_m, *cells});
   if (carpool_) carpool_->add(trip, origin, destination);
   if (!flows_) return;
-  const std::optional<Route> route =
-      geography_.zones ? geography_.zones->route(origin.place, destination.place) : cells;
+  if (!has_own_places_)
+    route = geography_.zones ? geography_.zones->route(origin.place, destination.place) : cells;
   if (route) {
-    flows_->add(*route, trip.start.time_us);
+    flows_->add(*route, trip, straight_m);
   } else {
     ++tally_.outside_zones;
   }

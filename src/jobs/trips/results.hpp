@@ -18,6 +18,8 @@ constexpr double round_trip_m = 100;
 struct TripTally {
   std::uint64_t trips = 0;
   std::uint64_t round_trips = 0;
+  std::uint64_t cut_off = 0;       ///< By a vehicle's first or last fix.
+  std::uint64_t known_by_ids = 0;  ///< Their ends have no coordinates.
   std::uint64_t below_min_duration = 0;
   std::uint64_t below_min_reach = 0;
   std::uint64_t outside_area = 0;
@@ -29,11 +31,14 @@ struct TripTally {
 /// Filters trips and hands them to every output that was asked for.
 class Results {
  public:
-  /// Collective. With `printed_cells`, trips come with their cells and no grid is used.
-  Results(Job& job, const TripsOptions& options, std::span<const KeptColumn> kept,
-          bool printed_cells);
+  /// Collective. Has the input's columns carried. With `own_places`, each trip comes with its route
+  /// among those.
+  Results(Job& job, const TripsOptions& options, const Input& input, CarriedColumns& carried,
+          const Places* own_places);
 
-  void add(const Trip& trip, std::optional<Route> cells = std::nullopt);
+  /// Without `has_points`, the trip has only its times and its route.
+  void add(const Trip& trip, std::optional<Route> route = std::nullopt, bool has_points = true);
+
   const TripTally& tally() const { return tally_; }
 
   /// Collective. Does the work that needs all trips, and writes the outputs.
@@ -45,7 +50,7 @@ class Results {
   Job& job_;
   const TripsOptions& options_;
   Geography geography_;
-  PrintedCells printed_cells_;
+  bool has_own_places_;
   std::unique_ptr<Table<TripRow>> trip_table_;
   std::optional<FlowCounter> flows_;
   std::optional<Carpool> carpool_;

@@ -41,7 +41,7 @@ std::vector<ColumnRequest> columns_of(const TableSchema& schema) {
     if (found == schema.columns.end()) {
       throw Error(
           fmt::format("{}: this is no trips table, as it has no column {}", schema.path, name),
-          "--from-trips takes a file that -o wrote; for positions, leave it out");
+          "the first file of --from-trips is one that -o wrote, so all must be");
     }
     columns.push_back({static_cast<std::size_t>(found - schema.columns.begin())});
   }
@@ -58,11 +58,13 @@ class TripReader {
     times_ = time_parser_for(schema, {&time_column, 1}, layout);
   }
 
-  void read(const Rows& rows, bool printed_cells, Results& results) const {
+  void read(const Rows& rows, bool printed_cells, const CarriedColumns& carried,
+            Results& results) const {
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const auto field = [&](std::size_t column) { return rows.column(column).text[row]; };
       const std::size_t second_end = 1 + (is_esri_ ? esri_end_columns : own_end_columns);
-      Trip trip{.id = plain_id(field(0))};
+      Trip trip{.id = plain_id(field(0)),
+                .start_text = carried.text_of(rows, row, (2 * second_end) - 1)};
       std::optional<Route> cells;
       try {
         trip.start = fix_from(field, 1);
@@ -111,21 +113,32 @@ class TripReader {
 
 }  // namespace
 
+bool holds_saved_trips(const TableSchema& schema) {
+  const auto has_column = [&schema](const char* name) {
+    return std::ranges::count(schema.columns, name) > 0;
+  };
+  return schema.columns.empty() || is_esri_table(schema) ||
+         std::ranges::all_of(own_columns, has_column);
+}
+
 bool keeps_printed_cells(const TripsOptions& options, const Input& table) {
   return !options.cell_m && options.area.paths.empty() && options.zones.paths.empty() &&
          is_esri_table(table.schema());
 }
 
-void read_saved_trips(Job& job, Input& table, bool printed_cells, Results& results) {
+void read_saved_trips(Job& job, Input& table, bool printed_cells, const CarriedColumns& carried,
+                      Results& results) {
   read_table(job, table, [&](const TableSchema& schema) {
     FilePlan plan{.columns = columns_of(schema)};
+    carried.add_requests(schema, plan.columns);
     if (printed_cells && !is_esri_table(schema)) {
       throw Error(schema.path + ": this table has no cell bounds, unlike the Esri table before it",
                   "give --cell, to put the trips of both on one grid");
     }
     plan.consume = [reader = TripReader(schema, table.options(), plan.columns[1].column),
-                    printed_cells,
-                    &results](const Rows& rows) { reader.read(rows, printed_cells, results); };
+                    printed_cells, &carried, &results](const Rows& rows) {
+      reader.read(rows, printed_cells, carried, results);
+    };
     return plan;
   });
 }

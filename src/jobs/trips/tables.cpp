@@ -6,9 +6,8 @@
 #include <array>
 
 #include "core/sort_key.hpp"
-#include "core/text.hpp"
-#include "io/write/result_table.hpp"
-#include "movement/carried_text.hpp"
+#include "geometry/geodesic.hpp"
+#include "io/write/row_table.hpp"
 #include "movement/run_rule.hpp"
 
 namespace geoshard::trips {
@@ -16,9 +15,7 @@ namespace {
 
 using Type = Column::Type;
 
-Value count_value(std::uint64_t count) { return static_cast<std::int64_t>(count); }
-
-/// What the three tables share: a row is built up in `row_`, and ends with its geometry.
+/// What the three tables share.
 template <class Row>
 class OwnTable : public Table<Row> {
  public:
@@ -28,31 +25,21 @@ class OwnTable : public Table<Row> {
   std::uint64_t finish() override { return table_.finish(); }
 
  protected:
-  void append(std::initializer_list<Value> values) { row_.insert(row_.end(), values); }
+  void append(std::initializer_list<Value> values) { table_.append(values); }
 
-  void end_row(Bytes key, bool always_geometry, FunctionRef<GeometryView(GeometryBuilder&)> shape) {
-    row_.push_back(always_geometry || table_.holds_geometry() ? Value(shape(builder_)) : Value());
-    table_.add(key, row_);
-    row_.clear();
-  }
-
+  RowTable table_;
   SortKey key_;
-
- private:
-  ResultTable table_;
-  std::vector<Value> row_;
-  GeometryBuilder builder_;
 };
 
 class TripTable : public OwnTable<TripRow> {
  public:
-  TripTable(Job& job, const TripsOptions& options, std::span<const KeptColumn> kept,
-            const Geography& geography)
-      : OwnTable(job, options.output, {"trips", columns(options, kept), geography.crs}),
+  TripTable(Job& job, const TripsOptions& options, const CarriedColumns& carried,
+            CarriedColumns::Selection kept, const Geography& geography)
+      : OwnTable(job, options.output, {"trips", columns(options, carried, kept), geography.crs}),
+        options_(options),
         zones_(geography.zones.get()),
-        paths_(options.paths),
-        kept_(kept),
-        cells_(kept.size()) {}
+        carried_(carried),
+        kept_(std::move(kept)) {}
 
   void add(const TripRow& row) override {
     const Trip& trip = row.trip;
@@ -61,18 +48,18 @@ class TripTable : public OwnTable<TripRow> {
             ends[1].y, count_value(trip.fixes), to_s(trip.duration_us()), row.distance_m,
             count_value(row.cells.origin.number), count_value(row.cells.destination.number)});
     if (zones_ != nullptr) append({zone_at(ends[0]), zone_at(ends[1])});
-    if (paths_) append({trip.length_m, trip.reach_m});
-    CarriedText::unpack(trip.start_text, cells_);
-    for (std::size_t i = 0; i < kept_.size(); ++i) append({kept_[i].value(cells_[i])});
-    end_row(key_.clear().text(trip.id).integer(trip.start.time_us), paths_,
-            [&](GeometryBuilder& builder) {
-              return line_through(paths_ ? trip.path : std::span<const Point>(ends), builder);
-            });
+    if (options_.paths) append({trip.length_m, trip.reach_m});
+    if (options_.causes) append({name_of(trip.started_by), name_of(trip.ended_by)});
+    carried_.append_values(table_.row(), trip.start_text, kept_);
+    table_.end_row(
+        key_.clear().text(trip.id).integer(trip.start.time_us), [&](GeometryBuilder& builder) {
+          return line_through(options_.paths ? trip.path : std::span<const Point>(ends), builder);
+        });
   }
 
  private:
-  static std::vector<Column> columns(const TripsOptions& options,
-                                     std::span<const KeptColumn> kept) {
+  static std::vector<Column> columns(const TripsOptions& options, const CarriedColumns& carried,
+                                     const CarriedColumns::Selection& kept) {
     std::vector<Column> all = {{"id", Type::text},
                                {"start_time", Type::time},
                                {"start_lon", Type::real},
@@ -87,19 +74,12 @@ class TripTable : public OwnTable<TripRow> {
                                {"destination_cell", Type::integer}};
     if (!options.zones.paths.empty())
       all.insert(all.end(), {{"origin_zone"}, {"destination_zone"}});
-    if (options.paths) {
+    if (options.paths)
       all.insert(all.end(), {{"length_m", Type::real, 1}, {"reach_m", Type::real, 1}});
-    }
-    const Column line{"geometry", options.paths ? Type::written_geometry : Type::geometry};
-    for (const KeptColumn& column : kept) {
-      std::string name = column.name;
-      const auto clashes = [&name](const Column& other) {
-        return lower_case(other.name) == lower_case(name);
-      };
-      while (clashes(line) || std::ranges::any_of(all, clashes)) name.insert(0, "kept_");
-      all.push_back(column.output_column(name));
-    }
-    all.push_back(line);
+    if (options.causes)
+      all.insert(all.end(), {{"started_by", Type::label}, {"ended_by", Type::label}});
+    carried.add_to(all, kept);
+    all.push_back({"geometry", options.paths ? Type::written_geometry : Type::geometry});
     return all;
   }
 
@@ -108,21 +88,23 @@ class TripTable : public OwnTable<TripRow> {
     return zone ? zones_->name(*zone) : Value();
   }
 
+  const TripsOptions& options_;
   const Regions* zones_;
-  bool paths_;
-  std::span<const KeptColumn> kept_;
-  std::vector<Bytes> cells_;
+  const CarriedColumns& carried_;
+  CarriedColumns::Selection kept_;
 };
 
 /// Ends the columns of a table of routes with both places' coordinates, the slice and the geometry.
 std::vector<Column> route_columns(std::vector<Column> columns,
-                                  std::initializer_list<const char*> coordinates, bool sliced) {
+                                  std::initializer_list<const char*> coordinates, bool sliced,
+                                  const FlowColumns* more = nullptr) {
   for (const char* end : {"origin", "destination"}) {
     for (const char* coordinate : coordinates) {
       columns.push_back({fmt::format("{}_{}", end, coordinate), Type::real, 6});
     }
   }
   if (sliced) columns.push_back({"slice", Type::label});
+  if (more != nullptr) more->add_to(columns);
   columns.push_back({"geometry", Type::geometry});
   return columns;
 }
@@ -147,17 +129,23 @@ class CommonTable : public OwnTable<CommonDestination> {
     const Route& route = common.flow.route;
     append({places_.name(route.origin), count_value(common.all_trips),
             places_.name(route.destination), count_value(common.flow.trips),
-            to_six_decimals(common.percent()), route_distance_m(places_, route)});
-    for (const Place place : {route.origin, route.destination}) {
-      const Box box = places_.bounds(place);
-      for (const double side : {box.min_x, box.min_y, box.max_x, box.max_y}) {
-        append({to_six_decimals(side)});
+            to_six_decimals(common.percent())});
+    if (places_.has_shapes()) {
+      append({route_distance_m(places_, route)});
+      for (const Place place : {route.origin, route.destination}) {
+        const Box box = places_.bounds(place);
+        for (const double side : {box.min_x, box.min_y, box.max_x, box.max_y})
+          append({to_six_decimals(side)});
       }
+    } else {
+      table_.row().resize(table_.row().size() + 9);
     }
     const std::string slice = slice_label(common.flow.slice_minute);
     if (sliced_) append({slice});
-    end_row(key_.clear().natural(route.origin.number).integer(common.flow.slice_minute), false,
-            [&](GeometryBuilder& builder) { return places_.shape(route.origin, builder); });
+    table_.end_row(key_.clear().natural(route.origin.number).integer(common.flow.slice_minute),
+                   [&](GeometryBuilder& builder) {
+                     return places_.has_shapes() ? places_.shape(route.origin, builder) : Value();
+                   });
   }
 
  private:
@@ -167,34 +155,46 @@ class CommonTable : public OwnTable<CommonDestination> {
 
 class FlowTable : public OwnTable<Flow> {
  public:
-  FlowTable(Job& job, const TripsOptions& options, const Places& places, const std::string& crs)
+  FlowTable(Job& job, const TripsOptions& options, const Places& places, const std::string& crs,
+            FlowColumns& more)
       : OwnTable(job, options.flows,
                  {"flows",
                   route_columns({{"origin_cell", places.name_type()},
                                  {"destination_cell", places.name_type()},
                                  {"trips", Type::integer},
                                  {"distance_m", Type::real, 1}},
-                                {"lon", "lat"}, options.slice_s.has_value()),
+                                {"lon", "lat"}, options.slice_s.has_value(), &more),
                   crs}),
         places_(places),
-        sliced_(options.slice_s.has_value()) {}
+        sliced_(options.slice_s.has_value()),
+        more_(more) {}
 
   void add(const Flow& flow) override {
     const auto [origin, destination] = flow.route;
-    const std::array centres = {places_.centre(origin), places_.centre(destination)};
-    append({places_.name(origin), places_.name(destination), count_value(flow.trips),
-            distance_m(SurfacePoint(centres[0]), SurfacePoint(centres[1]))});
-    for (const Point centre : centres)
-      append({to_six_decimals(centre.x), to_six_decimals(centre.y)});
+    append({places_.name(origin), places_.name(destination), count_value(flow.trips)});
+    std::array<Point, 2> centres;
+    if (places_.has_shapes()) {
+      centres = {places_.centre(origin), places_.centre(destination)};
+      append({distance_m(SurfacePoint(centres[0]), SurfacePoint(centres[1]))});
+      for (const Point centre : centres)
+        append({to_six_decimals(centre.x), to_six_decimals(centre.y)});
+    } else {
+      table_.row().resize(table_.row().size() + 5);
+    }
     const std::string slice = slice_label(flow.slice_minute);
     if (sliced_) append({slice});
+    more_.append_values(table_.row(), flow.group, *flow.total);
     key_.clear().natural(origin.number).natural(destination.number).integer(flow.slice_minute);
-    end_row(key_, false, [&](GeometryBuilder& builder) { return line_through(centres, builder); });
+    table_.end_row(key_.text(flow.group.by).integer(flow.group.period),
+                   [&](GeometryBuilder& builder) {
+                     return places_.has_shapes() ? line_through(centres, builder) : Value();
+                   });
   }
 
  private:
   const Places& places_;
   bool sliced_;
+  FlowColumns& more_;
 };
 
 }  // namespace
@@ -209,9 +209,10 @@ std::string slice_label(std::int64_t minute) {
 }
 
 std::unique_ptr<Table<TripRow>> make_trip_table(Job& job, const TripsOptions& options,
-                                                std::span<const KeptColumn> kept,
+                                                const CarriedColumns& carried,
+                                                CarriedColumns::Selection kept,
                                                 const Geography& geography) {
-  return std::make_unique<TripTable>(job, options, kept, geography);
+  return std::make_unique<TripTable>(job, options, carried, std::move(kept), geography);
 }
 
 std::unique_ptr<Table<CommonDestination>> make_common_table(Job& job, const TripsOptions& options,
@@ -221,8 +222,9 @@ std::unique_ptr<Table<CommonDestination>> make_common_table(Job& job, const Trip
 }
 
 std::unique_ptr<Table<Flow>> make_flow_table(Job& job, const TripsOptions& options,
-                                             const Places& places, const std::string& crs) {
-  return std::make_unique<FlowTable>(job, options, places, crs);
+                                             const Places& places, const std::string& crs,
+                                             FlowColumns& more) {
+  return std::make_unique<FlowTable>(job, options, places, crs, more);
 }
 
 }  // namespace geoshard::trips

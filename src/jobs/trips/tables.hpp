@@ -8,8 +8,9 @@
 #include "engine/job.hpp"
 #include "geoshard/trips.hpp"
 #include "io/read/kept_columns.hpp"
+#include "jobs/trips/flow_columns.hpp"
 #include "jobs/trips/geography.hpp"
-#include "movement/trip.hpp"
+#include "jobs/trips/trip.hpp"
 
 namespace geoshard::trips {
 
@@ -35,6 +36,10 @@ struct Flow {
   Route route;
   std::int64_t slice_minute = 0;
   std::uint64_t trips = 0;
+
+  // Only in the table of flows.
+  FlowGroup group;
+  const FlowTotal* total = nullptr;
 };
 
 /// An origin's greatest flow.
@@ -54,12 +59,14 @@ std::string slice_label(std::int64_t minute);
 // Our own layouts, in any table format. The geography and places must outlive them.
 
 std::unique_ptr<Table<TripRow>> make_trip_table(Job& job, const TripsOptions& options,
-                                                std::span<const KeptColumn> kept,
+                                                const CarriedColumns& carried,
+                                                CarriedColumns::Selection kept,
                                                 const Geography& geography);
 std::unique_ptr<Table<CommonDestination>> make_common_table(Job& job, const TripsOptions& options,
                                                             const Places& places,
                                                             const std::string& crs);
 std::unique_ptr<Table<Flow>> make_flow_table(Job& job, const TripsOptions& options,
-                                             const Places& places, const std::string& crs);
+                                             const Places& places, const std::string& crs,
+                                             FlowColumns& more);
 
 }  // namespace geoshard::trips

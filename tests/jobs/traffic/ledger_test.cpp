@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "jobs/traffic/event.hpp"
+#include "movement/events/event.hpp"
 
 namespace geoshard::traffic {
 namespace {

@@ -87,7 +87,7 @@ void LayerFormat::count_finer_times(std::span<const Value> row) {
   for (std::size_t i = 0; i < row.size(); ++i) {
     const auto* const time_us = std::get_if<std::int64_t>(&row[i]);
     if (time_us == nullptr || !is_temporal(layout().columns[i].type)) continue;
-    if (*time_us % 1000 != 0) ++findings.coarsened_times;
+    if (*time_us % 1000 != 0 && !is_estimated_time(layout().columns[i])) ++findings.coarsened_times;
   }
 }
 

@@ -61,7 +61,8 @@ PositionColumns needed_columns(const TableSchema& schema, const InputOptions& in
     flags.push_back(likely.empty() ? otherwise : likely);
   };
   const bool lacks_place = !columns.coordinates && !columns.geometry;
-  const bool lacks_time = request.time && columns.time.empty();
+  const bool lacks_time = request.time && columns.time.empty() &&
+                          !(request.takes_no_times && schema.likely.times.empty());
   if (request.id && columns.id.empty() && input.id.empty()) {
     const std::string likely = likely_id_flags(schema);
     require("the id", likely.empty() ? "" : likely + " (--id @file makes each file one object)",
@@ -97,7 +98,7 @@ PositionParser::PositionParser(const TableSchema& schema, const InputOptions& in
     require_between("--step", input.step_s, 1e-6, 86'400, "s");
     step_us_ = std::llround(*input.step_s * second_us);
   }
-  if (request.time) choose_clock(schema, input);
+  if (!columns_.time.empty()) choose_clock(schema, input);
   std::vector<std::size_t> numbers;
   numbers.reserve(request.number_columns.size());
   for (const std::string& name : request.number_columns)
@@ -179,6 +180,10 @@ inline bool PositionParser::keeps_clock_time(const Rows& rows, std::size_t row, 
 }
 
 inline bool PositionParser::read_time(const Rows& rows, std::size_t row, std::size_t at) {
+  if (time_.count == 0) {
+    ++skipped_.no_time;
+    return false;
+  }
   const ColumnValues& first = rows.column(time_.first);
   if (first.text.empty()) {
     batch_.times_us[at] = first.times_us[row];

@@ -89,7 +89,7 @@ std::uint64_t read_positions(Job& job, Input& table, const PositionRequest& requ
   if (input.dedupe) deduplicator.replay(hand_over);
   job.count("positions", positions);
   check_ids(job, repeats, of_row_numbers);
-  if (!input.dedupe) {
+  if (!input.dedupe && !request.drops_repeats) {
     if (!request.id || !request.time) repeats.add_head(job.comm(), table);
     repeats.warn_of_repeated_fixes(job);
   }
@@ -97,6 +97,8 @@ std::uint64_t read_positions(Job& job, Input& table, const PositionRequest& requ
   const std::uint64_t global_positions = job.comm().sum(positions);
   if (global_positions == 0 && job.comm().any(skipped.outside_bbox > 0)) {
     job.warn(bbox_keeps_nothing("position", *input.bbox, request.planar ? "" : wgs84));
+  } else if (global_positions == 0 && job.comm().any(skipped.no_time > 0)) {
+    job.warn("no row gives a position with a time; check --time with `geoshard inspect`");
   } else if (global_positions == 0 && totals.global_rows > 0 && input.where.empty()) {
     job.warn("no row gives a position; check --lon, --lat and --time with `geoshard inspect`");
   }

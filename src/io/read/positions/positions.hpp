@@ -33,6 +33,12 @@ struct PositionRequest {
 
   /// Ids that turn out to number the rows are a warning and no error.
   bool takes_any_id = false;
+
+  /// A file in which nothing looks like a time is no error; its rows count under `no_time`.
+  bool takes_no_times = false;
+
+  /// The job keeps one fix of each instant, so it needs no warning of repeats.
+  bool drops_repeats = false;
 };
 
 /// Checked positions, column by column; what was not requested is empty. The text lasts until the

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "core/function_ref.hpp"
+#include "geometry/zone_index.hpp"
+#include "movement/tracks/approach.hpp"
+#include "movement/tracks/track.hpp"
+
+namespace geoshard::visits {
+
+/// Finds the parts of runs that lie in shapes, border included, or within a margin of them. A
+/// stretch has a fix exactly if that fix's own place says so.
+class Crossings {
+ public:
+  /// Stretches in one shape may touch or overlap.
+  using Visit = FunctionRef<void(std::size_t shape, Along from, Along to)>;
+
+  /// The shapes are in degrees, and must outlast it.
+  Crossings(std::span<const GeometryView> shapes, double margin_m)
+      : index_(shapes), margin_m_(margin_m) {}
+
+  /// The fixes are of one run, and are counted from 0.
+  void find(std::span<const Fix> fixes, Visit visit);
+
+ private:
+  void find_across_seam(FixRange step, Visit visit);
+  void find_in_range(Shape& shape, FixRange range, Point reach);
+  void find_in_step(Shape& shape, FixRange step, Point a, Point b, Point reach);
+  void find_in_area(Shape& area, Point a, Point b);
+  void add_contact(Point a, Point b, Point c, Point d);
+  void add_stretch(Along from, Along to);
+  void hand_over(std::size_t shape, Visit visit);
+
+  ZoneIndex index_;
+  double margin_m_;
+  std::span<const Fix> fixes_;
+  std::vector<Shares> contacts_;  // Of one step with a border.
+  std::vector<Shares> parts_;     // Of one step in a shape.
+  std::vector<std::pair<Along, Along>> stretches_;
+};
+
+}  // namespace geoshard::visits
