@@ -98,7 +98,11 @@ void TwoSidedCommand::declare_inputs_and_run(const Fields& job,
                                              const std::vector<std::string>& own_formats) {
   declare_input_options(options(), common_, InputKind::geometry);
   declare_input_options(options(), job.source, InputKind::geometry, "source-");
+  options().inputs("more-source", job.source.paths, "Another file, folder or glob of the source");
   declare_input_options(options(), job.target, InputKind::geometry, "target-");
+  options()
+      .inputs("more-target", job.target.paths, "Another file, folder or glob of the target")
+      .needs({"target"});
   declare_run_options(job.run, own_formats, pairs::common_choices("partitioner"));
 }
 
@@ -115,11 +119,11 @@ bool TwoSidedCommand::sides_differ() const {
 void TwoSidedCommand::complete_sides(const Fields& job) const {
   job.source = merged(job.source, common_);
   job.target = merged(job.target, common_);
-  job.source.paths = {source_path_};
+  job.source.paths.insert(job.source.paths.begin(), source_path_);
   if (!target_path_.empty()) {
-    job.target.paths = {target_path_};
+    job.target.paths.insert(job.target.paths.begin(), target_path_);
   } else if (sides_differ()) {
-    job.target.paths = {source_path_};
+    job.target.paths = job.source.paths;
     job.pairing.one_table = job.source.layer == job.target.layer;
   }
   for (const std::string& name : source_kept_) job.keep.push_back("source." + name);
