@@ -76,7 +76,8 @@ file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS src/web/*.cpp)
 set(bulk_sources ${cli_sources} ${web_sources})
 list(FILTER bulk_sources INCLUDE REGEX "/(generate_[a-z_]*|draw[a-z_]*|reread_[a-z]*|shapes|run)\\.cpp$")
 set(light_sources ${cli_sources} ${web_sources})
-list(REMOVE_ITEM light_sources ${bulk_sources} ${PROJECT_SOURCE_DIR}/src/cli/starter.cpp)
+list(REMOVE_ITEM light_sources ${bulk_sources})
+list(FILTER light_sources EXCLUDE REGEX "/src/cli/(starter|bundled_data)\\.cpp$")
 
 # The commands and the server do little work; what generates or draws rows does some.
 add_library(light_objects OBJECT ${light_sources})
@@ -105,13 +106,25 @@ include(cmake/format_modules.cmake)
 include(cmake/web.cmake)
 
 add_executable(geoshard src/cli/starter.cpp src/cli/launch.cpp src/cli/own_mpirun.cpp
-               src/cli/stream_handover.cpp)
+               src/cli/stream_handover.cpp src/cli/bundled_data.cpp)
 target_link_libraries(geoshard PRIVATE geoshard_library geoshard_sources)
 target_link_options(geoshard PRIVATE LINKER:--as-needed)
-define_for(GEOSHARD_MPIRUN="${MPIEXEC_EXECUTABLE}" src/cli/own_mpirun.cpp)
 add_dependencies(geoshard geoshard-worker)
 
-include(cmake/install.cmake)
+set(manual ${PROJECT_BINARY_DIR}/manual)
+add_custom_command(TARGET geoshard POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E make_directory ${manual}
+                   COMMAND ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:geoshard> --man-page > ${manual}/geoshard.1
+                   COMMAND ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:geoshard> --bash-completion > ${manual}/geoshard
+                   COMMAND ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:geoshard> --zsh-completion > ${manual}/_geoshard)
+
+if(SKBUILD)
+  define_for(GEOSHARD_MPIRUN="mpirun" src/cli/own_mpirun.cpp)
+  include(cmake/wheel.cmake)
+else()
+  define_for(GEOSHARD_MPIRUN="${MPIEXEC_EXECUTABLE}" src/cli/own_mpirun.cpp)
+  include(cmake/install.cmake)
+endif()
 
 if(GEOSHARD_TESTS)
   enable_testing()

@@ -18,7 +18,7 @@ foreach(name gdal arrow)
   target_link_options(geoshard_${name} PRIVATE LINKER:--as-needed)
   set_target_properties(geoshard_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(geoshard-worker geoshard_${name})
-  install(TARGETS geoshard_${name} LIBRARY DESTINATION lib/geoshard)
+  list(APPEND format_modules geoshard_${name})
 endforeach()
 
 # The modules call back into the program.

@@ -1,14 +1,8 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(manual ${PROJECT_BINARY_DIR}/manual)
-add_custom_command(TARGET geoshard POST_BUILD
-                   COMMAND ${CMAKE_COMMAND} -E make_directory ${manual}
-                   COMMAND ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:geoshard> --man-page > ${manual}/geoshard.1
-                   COMMAND ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:geoshard> --bash-completion > ${manual}/geoshard
-                   COMMAND ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:geoshard> --zsh-completion > ${manual}/_geoshard)
-
 install(TARGETS geoshard geoshard-worker geoshard_library)
+install(TARGETS ${format_modules} LIBRARY DESTINATION lib/geoshard)
 install(DIRECTORY include/geoshard TYPE INCLUDE)
 install(FILES ${manual}/geoshard.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${manual}/geoshard DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

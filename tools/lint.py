@@ -104,19 +104,20 @@ def main() -> int:
     files = [name for name in listing.splitlines() if Path(name).is_file()]
     cpp = [name for name in files if name.endswith((".cpp", ".hpp"))]
     python = [name for name in files if name.endswith(".py")]
+    notebooks = [name for name in files if name.endswith(".ipynb")]
     pages = [name for name in files if name.endswith((".js", ".ts", ".css"))]
 
     if arguments.fix:
         results = [
             succeeds(["clang-format", "-i"], cpp),
-            succeeds(["ruff", "check", "--quiet", "--fix-only"], python),
-            succeeds(["ruff", "format", "--quiet"], python),
+            succeeds(["ruff", "check", "--quiet", "--fix-only"], python + notebooks),
+            succeeds(["ruff", "format", "--quiet"], python + notebooks),
         ]
     else:
         results = [
             succeeds(["clang-format", "--dry-run", "--Werror"], cpp),
-            succeeds(["ruff", "format", "--check", "--quiet"], python),
-            succeeds(["ruff", "check", "--quiet"], python),
+            succeeds(["ruff", "format", "--check", "--quiet"], python + notebooks),
+            succeeds(["ruff", "check", "--quiet"], python + notebooks),
             succeeds(["mypy"], [name for name in python if not name.startswith("tests/")]),
             tidy_all([name for name in cpp if name.endswith(".cpp")]),
         ]

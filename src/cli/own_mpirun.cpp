@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <system_error>
 
 #include "cli/stream_handover.hpp"
@@ -101,9 +102,11 @@ int watch_over(pid_t mpirun, int signals, int handover, LauncherLog log, bool st
 
 std::vector<std::string> mpirun_command(int ranks, const std::vector<std::string>& words) {
   const std::string count = std::to_string(ranks);
+  // A wheel's lies beside the program; any other has a whole path.
+  const std::string mpirun = std::filesystem::path(words[0]).parent_path() / GEOSHARD_MPIRUN;
   std::vector<std::string> command = {
-      GEOSHARD_MPIRUN, "--oversubscribe",    "--bind-to", "none", "--stdin", "none",
-      "--host",        "localhost:" + count, "-n",        count,  words[0]};
+      mpirun,   "--oversubscribe",    "--bind-to", "none", "--stdin", "none",
+      "--host", "localhost:" + count, "-n",        count,  words[0]};
   command.emplace_back(argument_mark);
   for (std::size_t i = 1; i < words.size(); ++i) command.emplace_back(argument_mark) += words[i];
   return command;

@@ -2,6 +2,7 @@
 // variables that the C library and Open MPI read while they load. geoshard-worker does the rest.
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/bundled_data.hpp"
 #include "cli/launch.hpp"
 #include "cli/own_mpirun.hpp"
 
@@ -54,11 +56,21 @@ void plug_closed_streams() {
   }
 }
 
+/// So a notebook's kernel that is killed leaves no job running.
+void end_with_caller_if_asked() {
+  constexpr const char* variable = "GEOSHARD_ENDS_WITH_CALLER";
+  if (std::getenv(variable) != nullptr) prctl(PR_SET_PDEATHSIG, SIGTERM);
+  unsetenv(variable);
+}
+
 int start(std::vector<std::string> words) {
   plug_closed_streams();
   std::signal(SIGXFSZ, SIG_IGN);
   set_unless_set("UCX_DEBUG_SIGNO", "0");  // Or it takes SIGHUP for itself, even under nohup.
-  words[0] = std::filesystem::read_symlink("/proc/self/exe").replace_filename("geoshard-worker");
+  end_with_caller_if_asked();
+  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  words[0] = folder / "geoshard-worker";
+  use_bundled_data(folder);
   prefer_huge_pages();
   if (!Launch::detect().by_launcher) {
     forget_launcher();
