@@ -141,11 +141,16 @@ def is_drawn_in_frame(browser):
 
 def test_the_notebook_runs_to_a_map_that_shows(wheel, tmp_path):
     wheel.install("geopandas", "polars", "nbclient", "ipykernel")
-    shutil.copy(ROOT / "examples/commuting.ipynb", tmp_path)
+    notebook = json.loads((ROOT / "examples/commuting.ipynb").read_text())
+    # However quick the machine, the jobs show their bars.
+    notebook["cells"][1]["source"].append("\ngeoshard._progress.QUIET_AT_FIRST_S = 0")
+    (tmp_path / "commuting.ipynb").write_text(json.dumps(notebook))
     wheel.run("jupyter-execute", "--inplace", "commuting.ipynb", folder=tmp_path)
     cells = json.loads((tmp_path / "commuting.ipynb").read_text())["cells"]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert [output for output in outputs if output["output_type"] == "stream"] == []
+    bars = [output["data"] for output in outputs if output["output_type"] == "display_data"]
+    assert [bar["text/html"] or "" for bar in bars] == ["", ""]
     page = tmp_path / "page.html"
     page.write_text("<meta charset=utf-8><h1>Cell</h1>" + "".join(outputs[-1]["data"]["text/html"]))
     browser = Browser(tmp_path / "profile")
