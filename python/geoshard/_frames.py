@@ -24,7 +24,8 @@ class Frame:
 
 
 def is_frame(value: object) -> bool:
-    return hasattr(value, "__arrow_c_stream__")
+    is_series = "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].Series)
+    return is_series or hasattr(value, "__arrow_c_stream__")
 
 
 def frame_of(value: Any, needs_row_labels: bool) -> Frame:
@@ -34,6 +35,9 @@ def frame_of(value: Any, needs_row_labels: bool) -> Frame:
         value = value.to_frame(value.name or "geometry")
     if pandas and isinstance(value, pandas.DataFrame):
         return frame_of_pandas(value, needs_row_labels)
+    polars = sys.modules.get("polars")
+    if polars and isinstance(value, polars.DataFrame):
+        value = value.to_arrow()  # pyarrow may crash on the views in its stream.
     table = value if isinstance(value, pa.Table) else pa.table(value)
     for number, column in enumerate(table.schema):
         values = readable(table.column(number))

@@ -66,6 +66,8 @@ def starts_of(sizes: Any) -> Any:
 
 def shapes_of_wkb(column: pa.ChunkedArray) -> Any:
     """A shape stands in a row for each of its pairs, but is parsed once."""
+    if len(column) == 0:
+        return np.full(0, None)
     coded = column.cast(pa.large_binary()).dictionary_encode().combine_chunks()
     distinct = shapely.from_wkb(coded.dictionary.to_numpy(zero_copy_only=False))
     return np.concatenate([distinct, np.full(1, None)])[coded.indices.fill_null(-1).to_numpy()]

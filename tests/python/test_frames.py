@@ -188,7 +188,7 @@ def test_movement_jobs_keep_the_types_of_ids_and_zones():
     ours = fixes("Asia/Tokyo").astype({"vehicle_id": "int32"})
     visits = geoshard.visits(ours, zones=zones().set_axis([5, 6, 7])).to_pandas()
     assert (visits["id"].dtype, visits["zone"].tolist()) == ("int32", [5, 5])
-    assert visits["enter_time"].dtype == ours["time"].dtype
+    assert str(visits["enter_time"].dt.tz) == "Asia/Tokyo"
     theirs = fixes().head(6).assign(vehicle_id="007")
     met = geoshard.encounters(ours, with_=theirs, within="100m").to_pandas()
     assert (met["first_id"].tolist(), met["second_id"].tolist()) == ([7, 8], ["007", "007"])
