@@ -38,9 +38,6 @@ Json parse_json(const std::string& text) {
 
 Option& option_for(Command& command, std::string key) {
   std::ranges::replace(key, '_', '-');
-  if (key == "ranks")
-    throw UsageError("the ranks are the same for all jobs of a file",
-                     "give --ranks to `geoshard run`");
   for (Option& option : command.options().all()) {
     if (option.name == key || std::ranges::count(option.aliases, key) > 0) return option;
   }
@@ -97,6 +94,9 @@ std::vector<std::unique_ptr<Command>> parse_job_file(const std::string& path,
     for (const Json& job : jobs) {
       place = fmt::format("{}, job {}", path, commands.size() + 1);
       commands.push_back(command_of(job));
+      if (commands.back()->options().given("ranks"))
+        throw UsageError("the ranks are the same for all jobs of a list",
+                         "give --ranks to `geoshard run`");
     }
   } catch (const UsageError& error) {
     throw UsageError(place + ": " + error.what(), error.hint());

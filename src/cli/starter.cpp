@@ -10,6 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
@@ -22,13 +24,26 @@ namespace {
 
 void set_unless_set(const char* name, const char* value) { setenv(name, value, 0); }
 
+/// The key "ranks" of a job file. A pipe is left for the worker to read.
+int ranks_in_job_file(const std::string& path) {
+  std::error_code unreachable;
+  if (!std::filesystem::is_regular_file(path, unreachable)) return 1;
+  const auto job = nlohmann::json::parse(std::ifstream(path), nullptr, false, true);
+  if (!job.contains("ranks") || job["ranks"].is_structured()) return 1;
+  const auto& ranks = job["ranks"];
+  return ranks_named(ranks.is_string() ? ranks.get<std::string>() : ranks.dump()).value_or(1);
+}
+
 /// The worker reports a bad value.
 int ranks_wanted(const std::vector<std::string>& words) {
   for (std::size_t i = 1; i < words.size() && words[i] != "--"; ++i) {
     if (words[i] == "--ranks" && i + 1 < words.size()) return ranks_named(words[i + 1]).value_or(1);
     if (words[i].starts_with("--ranks=")) return ranks_named(words[i].substr(8)).value_or(1);
   }
-  return 1;
+  if (words.size() < 3 || words[1] != "run") return 1;
+  const auto file = std::find_if(words.begin() + 2, words.end(),
+                                 [](const std::string& word) { return !word.starts_with('-'); });
+  return file == words.end() ? 1 : ranks_in_job_file(*file);
 }
 
 /// Spares Open MPI its search for networks, which takes over a second.

@@ -45,7 +45,8 @@ void check_sender(const httplib::Request& request, const std::string& token) {
 void send_file(const Response& answer, httplib::Response& response) {
   const auto file = std::make_shared<std::ifstream>(answer.file, std::ios::binary | std::ios::ate);
   if (!*file) throw Error("cannot read " + answer.file);
-  response.set_header("Content-Security-Policy", "sandbox allow-scripts");
+  response.set_header("Content-Security-Policy",
+                      "sandbox allow-scripts allow-downloads allow-modals");
   const auto size = static_cast<std::size_t>(file->tellg());
   if (size == 0) return response.set_content("", answer.type);
   response.set_content_provider(
@@ -68,6 +69,7 @@ void answer(const httplib::Request& request, httplib::Response& response, const 
     const Response made = handle({request.method + " " + request.path,
                                   {request.params.begin(), request.params.end()},
                                   request.body});
+    if (made.file.empty()) response.status = made.status;
     made.file.empty() ? response.set_content(made.body, made.type) : send_file(made, response);
   } catch (const Forbidden& refusal) {
     refuse(403, refusal.what());
@@ -78,9 +80,20 @@ void answer(const httplib::Request& request, httplib::Response& response, const 
   }
 }
 
+/// The port that it got, or -1.
+int bind(httplib::Server& server, Port port) {
+  if (port.number != 0) {
+    if (server.bind_to_port(loopback, port.number)) return port.number;
+    if (port.is_required) return -1;
+    server.stop();  // Or it refuses a second try.
+  }
+  return server.bind_to_any_port(loopback);
+}
+
 }  // namespace
 
-void serve_http(int port, const Handler& handle, const std::function<void(std::string)>& announce) {
+void serve_http(Port port, const Handler& handle,
+                const std::function<void(std::string)>& announce) {
   const std::string token = new_token();
   httplib::Server server;
   server.set_payload_max_length(longest_body_bytes);
@@ -99,11 +112,9 @@ void serve_http(int port, const Handler& handle, const std::function<void(std::s
   };
   server.Get("/[a-z]{0,20}", route).Post("/[a-z]{0,20}", route);
 
-  const int bound = port == 0                             ? server.bind_to_any_port(loopback)
-                    : server.bind_to_port(loopback, port) ? port
-                                                          : -1;
+  const int bound = bind(server, port);
   if (bound < 0)
-    throw Error(fmt::format("cannot listen on port {}", port), "choose another --port");
+    throw Error(fmt::format("cannot listen on port {}", port.number), "choose another --port");
 
   const GracefulStop stop;
   std::atomic<bool> ended = false;
@@ -126,7 +137,7 @@ void serve_http(int port, const Handler& handle, const std::function<void(std::s
 
 #else
 
-void geoshard::web::serve_http(int /*port*/, const Handler& /*handle*/,
+void geoshard::web::serve_http(Port /*port*/, const Handler& /*handle*/,
                                const std::function<void(std::string)>& /*announce*/) {
   throw Error("this geoshard was built without a web server",
               "install the package cpp-httplib and build again");

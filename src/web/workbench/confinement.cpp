@@ -1,4 +1,4 @@
-#include "web/confinement.hpp"
+#include "web/workbench/confinement.hpp"
 
 #include <glob.h>
 
