@@ -6,6 +6,8 @@ import { button } from "page/workbench_parts.js";
 
 const ENDING = /\.([^.]*)(\.(gz|zst))?$/i;
 const OTHER_FORMAT = "other";
+/** A longer default would be cut off in its field, so the help has it too. */
+const LONGEST_PLACEHOLDER = 40;
 
 /** @typedef {(option: DeclaredOption, given: string[], take: (paths: string[]) => void) => void} Choose */
 
@@ -22,9 +24,13 @@ function controlFor({ type, choices, default: usual, value_name, repeatable }) {
 }
 
 /** @param {DeclaredOption} option */
-function helpFor({ help, choices, repeatable }) {
-  if (!repeatable) return help;
-  return `${help}${choices.length > 0 ? `: ${choices.join(", ")}` : ""}. One a line.`;
+function helpFor({ help, choices, repeatable, default: usual }) {
+  const sentences = [
+    repeatable && choices.length > 0 ? `${help}: ${choices.join(", ")}` : help,
+    usual.length > LONGEST_PLACEHOLDER && `Default: ${usual}`,
+    repeatable && "One per line",
+  ];
+  return sentences.filter(Boolean).join(". ");
 }
 
 export class Field {

@@ -96,11 +96,11 @@ export function optionAtFault({ message, options: named = [] }, job, values) {
   const inMessage = offered.find(
     (name) => message.includes(`--${name}`) || message.startsWith(name),
   );
-  return (
-    inMessage ??
-    quoted?.name ??
-    (file?.start ? file.name : undefined) ??
-    offered.at(0) ??
-    file?.name
-  );
+  // A job may say --where for what was given as --source-where.
+  const asGiven = (/** @type {string} */ flag) =>
+    [quoted, given.find(({ name }) => name === flag), ...given].find(
+      (each) => each && `-${each.name}`.endsWith(`-${flag}`),
+    )?.name;
+  if (inMessage) return asGiven(inMessage) ?? inMessage;
+  return quoted?.name ?? (file?.start ? file.name : undefined) ?? offered.at(0) ?? file?.name;
 }

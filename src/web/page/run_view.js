@@ -163,7 +163,7 @@ export class RunView {
       ` · ${report.wall_s.toFixed(2)} s on ${report.ranks} rank${report.ranks === 1 ? "" : "s"}`;
     this.#state.replaceChildren(
       stateBadge(run.state),
-      run.started ? ` ${run.job_file.job} · ${showTime(run.started)}` : "",
+      run.started ? ` · ${run.job_file.job} · ${showTime(run.started)}` : "",
       took || "",
     );
     const isOver = !isUnderWay(run);

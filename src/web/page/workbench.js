@@ -79,7 +79,7 @@ class Workbench {
       { "aria-label": "Job" },
       button("Skip to the runs", () => this.#main.focus(), { class: "skip" }),
       html("h1", {}, html("span", {}, "geoshard"), " Workbench"),
-      html("p", { class: "root" }, root),
+      html("p", { class: "root", title: root }, `in ${fileName(root)}/`),
       html("nav", { "aria-label": "Jobs" }, ...this.#jobButtons),
       this.#formPlace,
     );

@@ -43,17 +43,20 @@ bool names_files(const Json& option) {
 }
 
 Json form_of(const Json& command) {
-  static const std::regex server_address("(,? or|,) [a-z]+://[^ ,;]+");
+  static const std::regex server_address("(,? or|,) ([a-z]+://[^ ,;]+|Kafka)");
+  const auto without_servers = [](const std::string& text) {
+    return std::regex_replace(text, server_address, "");
+  };
   const bool has_map = has_map_assets() && find_named(command.at("options"), "map") != nullptr;
   Json options = Json::array();
   for (Json option : command.at("options")) {
     if (!is_offered(option, has_map)) continue;
     if (names_files(option))
-      option["help"] = std::regex_replace(option["help"].get<std::string>(), server_address, "");
+      option["help"] = without_servers(option["help"]);
     options.push_back(std::move(option));
   }
   return {{"name", command.at("name")},
-          {"description", command.at("description")},
+          {"description", without_servers(command.at("description"))},
           {"has_map", has_map},
           {"options", options}};
 }

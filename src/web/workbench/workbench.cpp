@@ -48,7 +48,7 @@ void require_unread(const RunFolder& run) {
 
 /// A browser keeps the forms under the server's port, so a folder asks for the same one each time.
 int usual_port_of(const fs::path& root) {
-  constexpr int first = 10'000;
+  constexpr int first = 11'000;  // Browsers refuse some ports up to 10,080.
   constexpr std::size_t count = 20'000;
   return first + static_cast<int>(std::hash<std::string>()(root) % count);
 }
