@@ -131,6 +131,7 @@ export class FileChooser {
   #rowFor({ name, size }) {
     const path = this.#folder + name;
     const isFolder = size === undefined;
+    /** @type {HTMLButtonElement} */
     const row = isFolder
       ? button(`${name}/`, () => this.#walkTo(`${path}/`))
       : button(name, () => this.#inspect(path, row), { ondblclick: () => this.#use.click() });

@@ -51,8 +51,7 @@ Json form_of(const Json& command) {
   Json options = Json::array();
   for (Json option : command.at("options")) {
     if (!is_offered(option, has_map)) continue;
-    if (names_files(option))
-      option["help"] = without_servers(option["help"]);
+    if (names_files(option)) option["help"] = without_servers(option["help"]);
     options.push_back(std::move(option));
   }
   return {{"name", command.at("name")},
