@@ -244,7 +244,7 @@ def test_a_long_folder_is_cut_in_order_and_can_be_searched(server):
     assert found == {"entries": [{"name": "day2499.csv", "size": 0}], "more": 0}
 
 
-def test_a_map_cannot_reach_the_server(server):
+def test_the_map_is_served_but_nothing_is_served_to_a_sandboxed_page(server):
     count_points(server)
     status, _ = server.ask("map", run=1)
     assert status == (200 if has_feature("maps") else 400)

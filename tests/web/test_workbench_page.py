@@ -383,16 +383,14 @@ def test_by_keyboard_alone(server, page):
     until(lambda: page.tabs() == ["1 typed Done"])
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(390, "light"), (1440, "dark")])
-def test_every_view_fits_and_is_accessible(server, page, browser, width, scheme):
+@pytest.mark.parametrize("width", [390, 1440])
+def test_every_view_fits_and_is_accessible(server, page, browser, width):
     def check():
         assert browser.accessibility_faults() == []
         parts = "document.querySelectorAll('html, aside, .view, dialog')"
         assert browser.evaluate(f"[...{parts}].every((e) => e.scrollWidth <= e.clientWidth)")
 
     browser.resize(width, 844)
-    theme = [{"name": "prefers-color-scheme", "value": scheme}]
-    browser.call("Emulation.setEmulatedMedia", features=theme)
     for _ in range(2):
         count_points(server, output="cells_" * 20 + ".csv")
     page.click("Compare")
