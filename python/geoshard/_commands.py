@@ -390,6 +390,7 @@ def near(
     keep: Columns | None = None,
     count: bool = False,
     sum: Columns | None = None,
+    map: Output | None = None,
     ranks: int | Literal["auto"] | None = None,
     within_column: Column | None = None,
     ties: Literal["first", "all"] | None = None,
@@ -481,6 +482,7 @@ def near(
     skip_bad_rows: bool = False,
     rejects: Output | None = None,
     report: Output | None = None,
+    tiles: str | None = None,
     quiet: bool = False,
     memory: Quantity | None = None,
     partitioner: Literal[
@@ -503,6 +505,7 @@ def near(
         keep: Carry these columns over, from each side that has them; all takes every one
         count: Write each source row's number of matches in place of pairs
         sum: Write per source the sum of a target's or pair's column
+        map: Draw the result as one HTML page that opens from disk. A path, or True to load it
         ranks: Run on this many ranks of this machine, without mpirun
         within_column: Each source's own radius, in metres
         ties: Of targets as near as the last, take the first rows or all (default: first)
@@ -608,6 +611,7 @@ def near(
         skip_bad_rows: Count bad rows and save them, instead of stopping
         rejects: Where bad rows go (default: OUTPUT.rejects.csv). A path, or True to load it
         report: Write options, counts and timings as JSON
+        tiles: A street map to lay under the data: https://HOST/{z}/{x}/{y}.png
         quiet: Show no progress bar
         memory: Memory per rank, such as 2GiB (default: a share of the machine or allocation)
         partitioner: How the work is cut into cells
@@ -642,6 +646,7 @@ def overlay(
     largest: bool = False,
     keep: Columns | None = None,
     sum: Columns | None = None,
+    map: Output | None = None,
     ranks: int | Literal["auto"] | None = None,
     min_share: float | None = None,
     measure: Literal["ground", "plane"] | None = None,
@@ -732,6 +737,7 @@ def overlay(
     skip_bad_rows: bool = False,
     rejects: Output | None = None,
     report: Output | None = None,
+    tiles: str | None = None,
     quiet: bool = False,
     memory: Quantity | None = None,
     partitioner: Literal[
@@ -754,6 +760,7 @@ def overlay(
         largest: Only each source's largest piece
         keep: Carry these columns over, from each side that has them; all takes every one
         sum: Write per source the sum of a target's or pair's column
+        map: Draw the result as one HTML page that opens from disk. A path, or True to load it
         ranks: Run on this many ranks of this machine, without mpirun
         min_share: Drop pieces below this share of both shapes
         measure: On the WGS84 ellipsoid, or in the coordinates (default: plane in a projection that
@@ -858,6 +865,7 @@ def overlay(
         skip_bad_rows: Count bad rows and save them, instead of stopping
         rejects: Where bad rows go (default: OUTPUT.rejects.csv). A path, or True to load it
         report: Write options, counts and timings as JSON
+        tiles: A street map to lay under the data: https://HOST/{z}/{x}/{y}.png
         quiet: Show no progress bar
         memory: Memory per rank, such as 2GiB (default: a share of the machine or allocation)
         partitioner: How the work is cut into cells
@@ -900,6 +908,7 @@ def tracks(
     max_speed: Quantity | None = None,
     id: Columns | None = None,
     time: Columns | None = None,
+    map: Output | None = None,
     ranks: int | Literal["auto"] | None = None,
     range_percent: float | None = None,
     keep: Columns | None = None,
@@ -931,6 +940,7 @@ def tracks(
     skip_bad_rows: bool = False,
     rejects: Output | None = None,
     report: Output | None = None,
+    tiles: str | None = None,
     quiet: bool = False,
     memory: Quantity | None = None,
     launcher: Sequence[str] | None = None,
@@ -950,6 +960,7 @@ def tracks(
         max_speed: Drop fixes that imply a greater speed, such as 200km/h
         id: The id's column or columns, by name or 0-based number
         time: The time's column, or a date and a time of day
+        map: Draw the result as one HTML page that opens from disk. A path, or True to load it
         ranks: Run on this many ranks of this machine, without mpirun
         range_percent: The share of the fixes, nearest the centre first, that the range holds
             (default: 100)
@@ -985,6 +996,7 @@ def tracks(
         skip_bad_rows: Count bad rows and save them, instead of stopping
         rejects: Where bad rows go (default: OUTPUT.rejects.csv). A path, or True to load it
         report: Write options, counts and timings as JSON
+        tiles: A street map to lay under the data: https://HOST/{z}/{x}/{y}.png
         quiet: Show no progress bar
         memory: Memory per rank, such as 2GiB (default: a share of the machine or allocation)
         launcher: What starts the ranks in place of `ranks`, such as ["srun", "-n", "64"]
@@ -1224,6 +1236,7 @@ def stays(
     id: Columns | None = None,
     time: Columns | None = None,
     timezone: str | tzinfo | None = None,
+    map: Output | None = None,
     ranks: int | Literal["auto"] | None = None,
     longest_silence: Duration | None = None,
     place_radius: Quantity | None = None,
@@ -1259,6 +1272,7 @@ def stays(
     skip_bad_rows: bool = False,
     rejects: Output | None = None,
     report: Output | None = None,
+    tiles: str | None = None,
     quiet: bool = False,
     memory: Quantity | None = None,
     launcher: Sequence[str] | None = None,
@@ -1277,6 +1291,7 @@ def stays(
         id: The id's column or columns, by name or 0-based number
         time: The time's column, or a date and a time of day
         timezone: The zone of days and hours (default: UTC)
+        map: Draw the result as one HTML page that opens from disk. A path, or True to load it
         ranks: Run on this many ranks of this machine, without mpirun
         longest_silence: A stay goes on through a silence of up to this (default: 3d)
         place_radius: Stays within this distance are neighbours (default: 100m)
@@ -1315,6 +1330,7 @@ def stays(
         skip_bad_rows: Count bad rows and save them, instead of stopping
         rejects: Where bad rows go (default: OUTPUT.rejects.csv). A path, or True to load it
         report: Write options, counts and timings as JSON
+        tiles: A street map to lay under the data: https://HOST/{z}/{x}/{y}.png
         quiet: Show no progress bar
         memory: Memory per rank, such as 2GiB (default: a share of the machine or allocation)
         launcher: What starts the ranks in place of `ranks`, such as ["srun", "-n", "64"]
@@ -1362,6 +1378,7 @@ def visits(
     min_duration: Duration | None = None,
     id: Columns | None = None,
     time: Columns | None = None,
+    map: Output | None = None,
     ranks: int | Literal["auto"] | None = None,
     zones_crs: object = None,
     zones_layer: str | None = None,
@@ -1400,6 +1417,7 @@ def visits(
     skip_bad_rows: bool = False,
     rejects: Output | None = None,
     report: Output | None = None,
+    tiles: str | None = None,
     quiet: bool = False,
     memory: Quantity | None = None,
     launcher: Sequence[str] | None = None,
@@ -1420,6 +1438,7 @@ def visits(
         min_duration: Then drop shorter visits
         id: The id's column or columns, by name or 0-based number
         time: The time's column, or a date and a time of day
+        map: Draw the result as one HTML page that opens from disk. A path, or True to load it
         ranks: Run on this many ranks of this machine, without mpirun
         zones_crs: Of `zones`, if its file states none
         zones_layer: Of `zones`, if its file has several
@@ -1461,6 +1480,7 @@ def visits(
         skip_bad_rows: Count bad rows and save them, instead of stopping
         rejects: Where bad rows go (default: OUTPUT.rejects.csv). A path, or True to load it
         report: Write options, counts and timings as JSON
+        tiles: A street map to lay under the data: https://HOST/{z}/{x}/{y}.png
         quiet: Show no progress bar
         memory: Memory per rank, such as 2GiB (default: a share of the machine or allocation)
         launcher: What starts the ranks in place of `ranks`, such as ["srun", "-n", "64"]
@@ -1492,6 +1512,7 @@ def encounters(
     keep: Columns | None = None,
     id: Columns | None = None,
     time: Columns | None = None,
+    map: Output | None = None,
     ranks: int | Literal["auto"] | None = None,
     merge: Duration | None = None,
     below_speed: Quantity | None = None,
@@ -1552,6 +1573,7 @@ def encounters(
     skip_bad_rows: bool = False,
     rejects: Output | None = None,
     report: Output | None = None,
+    tiles: str | None = None,
     quiet: bool = False,
     memory: Quantity | None = None,
     partitioner: Literal[
@@ -1576,6 +1598,7 @@ def encounters(
         keep: Copy these columns, or all, from each object's latest fix at the start
         id: The id's column or columns, by name or 0-based number
         time: The time's column, or a date and a time of day
+        map: Draw the result as one HTML page that opens from disk. A path, or True to load it
         ranks: Run on this many ranks of this machine, without mpirun
         merge: Join a pair's encounters that are less than this apart
         below_speed: Both are slower than this
@@ -1644,6 +1667,7 @@ def encounters(
         skip_bad_rows: Count bad rows and save them, instead of stopping
         rejects: Where bad rows go (default: OUTPUT.rejects.csv). A path, or True to load it
         report: Write options, counts and timings as JSON
+        tiles: A street map to lay under the data: https://HOST/{z}/{x}/{y}.png
         quiet: Show no progress bar
         memory: Memory per rank, such as 2GiB (default: a share of the machine or allocation)
         partitioner: How the work is cut into cells
@@ -1967,6 +1991,7 @@ def traffic_run(
     anomalies: Output | None = None,
     anomaly_size: int | None = None,
     column: Pairs | None = None,
+    map: Output | None = None,
     ranks: int | Literal["auto"] | None = None,
     set_aside: Output | None = None,
     replace: bool = False,
@@ -2008,7 +2033,6 @@ def traffic_run(
     skip_bad_rows: bool = False,
     rejects: Output | None = None,
     report: Output | None = None,
-    map: Output | None = None,
     tiles: str | None = None,
     quiet: bool = False,
     memory: Quantity | None = None,
@@ -2029,6 +2053,7 @@ def traffic_run(
         anomaly_size: Report a window whose difference in passengers is greater (default: 10000)
         column: The column for start_stop, time, location, lon, lat or passengers; in trip records
             start_time, end_time, start_location and so on
+        map: Draw the result as one HTML page that opens from disk. A path, or True to load it
         ranks: Run on this many ranks of this machine, without mpirun
         set_aside: Save late and future events, and bad messages. A path, or True to load it
         replace: In a database, take a doubtful input as a correction
@@ -2075,7 +2100,6 @@ def traffic_run(
         skip_bad_rows: Count bad rows and save them, instead of stopping
         rejects: Where bad rows go (default: OUTPUT.rejects.csv). A path, or True to load it
         report: Write options, counts and timings as JSON
-        map: Draw the result as one HTML page that opens from disk. A path, or True to load it
         tiles: A street map to lay under the data: https://HOST/{z}/{x}/{y}.png
         quiet: Show no progress bar
         memory: Memory per rank, such as 2GiB (default: a share of the machine or allocation)
@@ -2408,18 +2432,64 @@ def run(
 
 
 def map(
-    reports: Inputs,
+    files: Inputs,
     *,
     output: Output | None = None,
     tiles: str | None = None,
+    lon: Column | None = None,
+    lat: Column | None = None,
+    geometry: Column | None = None,
+    where: Texts | None = None,
+    ranks: int | Literal["auto"] | None = None,
+    id: Columns | None = None,
+    time: Columns | None = None,
+    types: Pairs | None = None,
+    time_format: str | None = None,
+    timezone: str | tzinfo | None = None,
+    input_timezone: str | tzinfo | None = None,
+    crs: object = None,
+    long_edges: Literal["wrap", "straight"] | None = None,
+    layer: str | None = None,
+    allow_incomplete: bool = False,
+    encoding: str | None = None,
+    separator: str | None = None,
+    quotes: Literal["double", "none"] | None = None,
+    bbox: Numbers | None = None,
+    skip_bad_rows: bool = False,
+    launcher: Sequence[str] | None = None,
     scratch: Path | None = None,
 ) -> Map:
-    """Draw finished runs as one page that opens from disk.
+    """Draw tables or finished runs as one page that opens from disk.
 
     Args:
-        reports: What `report` wrote; each run gets a tab; or frames
+        files: Tables, each a layer; or what `report` wrote, each a tab; or frames
         output: The page, as FILE.html. Without a path it is the result
         tiles: A street map to lay under the data: https://HOST/{z}/{x}/{y}.png
+        lon: The column of longitude or x
+        lat: The column of latitude or y
+        geometry: The column of WKT, WKB or GeoJSON
+        where: Keep rows with COLUMN=a,b, COLUMN=low..high, COLUMN= for empty, or by !=, <, <=, >,
+            >=; repeat it for more conditions
+        ranks: Run on this many ranks of this machine, without mpirun
+        id: The id's column or columns, by name or 0-based number
+        time: The time's column, or a date and a time of day
+        types: The types of columns that are kept or compared: text, boolean, integer, double,
+            decimal, date or timestamp
+        time_format: iso, day-first, month-first, epoch, epoch-ms, epoch-us, epoch-ns, spreadsheet
+            or a strptime pattern
+        timezone: The zone of days and hours (default: UTC)
+        input_timezone: The zone of times that state none: UTC where the file says so, else
+            `timezone`
+        crs: The coordinate system, such as EPSG:2263, if the file states none or a wrong one
+        long_edges: Whether an edge over 180 degrees long crosses the antimeridian
+        layer: The layer, sheet, JSON key or member of an input that has several
+        allow_incomplete: Read a download that its server cut short, such as one of several pages
+        encoding: The encoding of text that is not UTF-8
+        separator: The separator of delimited text, or 'tab' or 'space'
+        quotes: With none, a quotation mark in delimited text is a character like any other
+        bbox: Keep rows that meet this box
+        skip_bad_rows: Count bad rows on the page, instead of stopping
+        launcher: What starts the ranks in place of `ranks`, such as ["srun", "-n", "64"]
         scratch: Where frames wait in a private folder; with `launcher`, one that all hosts share
     """
     return draw("map", locals())

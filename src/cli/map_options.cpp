@@ -4,6 +4,7 @@
 
 #include "cli/report.hpp"
 #include "core/terminal.hpp"
+#include "io/bytes/byte_stream.hpp"
 #include "web/map.hpp"
 
 namespace geoshard {
@@ -15,6 +16,14 @@ std::string page_path(const OptionList& options) {
 
 }  // namespace
 
+void check_page_name(std::string_view path) {
+  const std::string ending = extension_of(std::string(path));
+  if (!is_stream(std::string(path)) && ending != ".html" && ending != ".htm") {
+    throw UsageError("a map is a web page, so its name must end in .html",
+                     "for a picture, open the page and press Save picture");
+  }
+}
+
 Option& declare_tiles_option(OptionList& options) {
   return options.value("tiles", "URL",
                        "A street map to lay under the data: https://HOST/{z}/{x}/{y}.png",
@@ -23,7 +32,7 @@ Option& declare_tiles_option(OptionList& options) {
 
 void declare_map_options(OptionList& options) {
   const char* const help = "Draw the result as one HTML page that opens from disk";
-  options.value("map", "FILE", help, [](std::string_view) {}).kind = Option::Kind::output_path;
+  options.value("map", "FILE", help, check_page_name).kind = Option::Kind::output_path;
   declare_tiles_option(options).needs({"map"});
 }
 
@@ -48,9 +57,16 @@ JobMap::JobMap(const Command& command) : command_(command), page_(page_path(comm
   web::require_map_assets();
 }
 
+void JobMap::add(ResultSample sample) {
+  std::erase_if(samples_, [&](const ResultSample& earlier) { return earlier.name == sample.name; });
+  samples_.push_back(std::move(sample));
+}
+
 void JobMap::draw(const Summary& summary) {
   const auto run = web::Report::parse(page_.path(), format_report(command_, summary));
-  page_.write(web::make_map(run, samples_));
+  std::vector<web::Drawing> drawings;
+  drawings.push_back(web::drawing_of_run(run, std::move(samples_)));
+  page_.write(web::make_map(std::move(drawings), run.option("tiles")));
   page_.publish();
   if (!run.has("quiet")) tell("drew the map " + page_.path() + "\n");
 }

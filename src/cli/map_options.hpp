@@ -1,15 +1,18 @@
 #pragma once
 
 #include <string>
-#include <utility>
+#include <vector>
 
 #include "cli/command.hpp"
 #include "io/bytes/output_file.hpp"
+#include "io/write/result_sample.hpp"
 #include "web/report.hpp"
-#include "web/samples.hpp"
 
 /// What `--map` and `geoshard map` share.
 namespace geoshard {
+
+/// Throws a UsageError unless the name is a page's, so that a slip replaces no data.
+void check_page_name(std::string_view path);
 
 Option& declare_tiles_option(OptionList& options);
 
@@ -24,13 +27,15 @@ class JobMap {
  public:
   explicit JobMap(const Command& command);
 
-  void add(ResultSample sample) { samples_.add(std::move(sample)); }
+  /// Replaces one of the same name, as a job may start again.
+  void add(ResultSample sample);
+
   void draw(const Summary& summary);
 
  private:
   const Command& command_;
   OutputFile page_;
-  web::Samples samples_;
+  std::vector<ResultSample> samples_;
 };
 
 }  // namespace geoshard

@@ -2,64 +2,47 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
+#include <span>
 #include <unordered_map>
+#include <vector>
 
-#include "io/write/result_sampler.hpp"
+#include "io/write/table_sample.hpp"
 #include "pairs/sides.hpp"
 
 namespace geoshard::pairs {
 
-/// Of the samples "source" and "target", with a sketch.
-struct SampledFeature {
-  std::uint64_t row = 0;
-  std::string id;
-};
-
-/// Of the sample "pairs".
-struct SampledPair {
-  std::uint64_t source_row = 0;
-  std::uint64_t target_row = 0;
-  std::string label;
-};
-
-/// The figures "matches": all the matches of each sampled row that has any.
-using SampledMatches = PerSide<std::unordered_map<std::uint64_t, std::int64_t>>;
-
-/// Samples the features of two sides, and the pairs among those. If only the source has features,
-/// they stand for the target's too.
+/// What a two-sided job's map shows: each side's features with their numbers of matches, and the
+/// output's rows, which refer to them by row number, since ids may repeat.
 class PairSample {
  public:
-  explicit PairSample(Job& job);
+  /// Collective. Takes the features of the sides, which have just been read. `output` has no
+  /// geometry. Targets without ids are numbered from `first_target_number`.
+  PairSample(Job& job, const Request& request, const PerSide<std::vector<KeptColumn>>& kept,
+             const Sides& sides, TableLayout output, int first_target_number = 0);
 
-  /// Collective. Takes the features of the sides that the output shows, which have just been read.
-  /// Targets without ids are numbered from `first_target_number`.
-  PairSample(Job& job, const Request& request, const Sides& sides, int first_target_number);
+  /// Every match, whether or not the output lists it.
+  void count_match(const PerSide<const Record*>& records);
 
-  void begin_side(Side side);
-  void add_feature(Side side, std::uint64_t row, std::string_view id, FunctionRef<Sketch()> sketch);
-
-  /// Collective. The sides must end before matches and pairs are added.
-  void end_side(Side side) { features_[side]->finish(); }
-
-  /// Counts a match for both rows, and lists it if the output does.
-  void add_match(const PerSide<std::uint64_t>& rows, std::string_view label);
-
-  void count_matches(Side side, std::uint64_t row, std::int64_t matches);
-  void list_pair(const PerSide<std::uint64_t>& rows, std::string_view label);
+  /// A row of the output. `shape` is one that the job has made, in the sides' common system.
+  void add(Bytes key, std::span<const Value> values, const PerSide<const Record*>& records,
+           std::optional<GeometryView> shape = {});
 
   /// Collective.
   void finish();
 
  private:
-  bool has(Side side, std::uint64_t row) const;
+  using Matches = PerSide<std::unordered_map<std::uint64_t, std::int64_t>>;
+
+  void take_features(Side side, const SideRows& rows, std::span<const KeptColumn> kept,
+                     const std::string& crs, int first_number);
 
   Job& job_;
-  bool lists_pairs_ = true;
-  PerSide<std::optional<ResultSampler>> features_;
-  SampledMatches matches_;
-  ResultSampler pairs_;
+  bool has_matches_;                              // A clip or a difference has no pairs.
+  PerSide<std::optional<TableSample>> samplers_;  // A self-join has only the source's.
+  PerSide<ResultSample> features_;
+  Matches matches_;
+  std::optional<TableSample> output_;
+  std::vector<Value> row_;
 };
 
 }  // namespace geoshard::pairs

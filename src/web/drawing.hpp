@@ -1,52 +1,27 @@
 #pragma once
 
-#include <cstdint>
-#include <initializer_list>
-#include <map>
 #include <string>
-#include <string_view>
-#include <utility>
-#include <variant>
 #include <vector>
+
+#include "io/write/result_sample.hpp"
 
 namespace geoshard::web {
 
-/// What a page shows of one run: named tables for its script, and notes for its reader.
-class Drawing {
- public:
-  using Value = std::variant<std::int64_t, double, std::string_view>;
+/// A table on a page. The page's script picks its style from its name and columns.
+struct Layer {
+  ResultSample table;
 
-  /// Kept column by column, which compresses best.
-  class Table {
-   public:
-    explicit Table(std::initializer_list<const char*> columns);
+  // These are for a table that is no part of a run's report.
+  std::string path;
+  std::string id_column;
+  std::string time_column;
+};
 
-    /// A value per column. Doubles keep ten digits, and NaN becomes null.
-    void add(std::initializer_list<Value> row);
-    std::int64_t size() const { return size_; }
-
-   private:
-    friend class Drawing;
-
-    std::vector<std::pair<std::string, std::string>> columns_;  // Each with its JSON so far.
-    std::int64_t size_ = 0;
-  };
-
-  /// Makes the table if it is new.
-  Table& table(const std::string& name, std::initializer_list<const char*> columns);
-
-  /// One of the few numbers at the top of the panel.
-  void figure(std::string_view name, std::uint64_t value);
-
-  /// Tells the reader what was left out.
-  void note(std::string text) { notes_.push_back(std::move(text)); }
-
-  /// An object with the `report`, the `notes` and the `tables`.
-  std::string json(std::string_view report_json) const;
-
- private:
-  std::map<std::string, Table> tables_;
-  std::vector<std::string> notes_;
+/// What one tab of a page shows: a run's outputs, or some files.
+struct Drawing {
+  std::string report_json = "null";
+  std::vector<Layer> layers;
+  std::vector<std::string> notes;
 };
 
 }  // namespace geoshard::web

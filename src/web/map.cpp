@@ -4,93 +4,82 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
+#include "core/hash.hpp"
 #include "core/utf8.hpp"
 #include "geoshard/error.hpp"
-#include "io/bytes/pipe.hpp"
 #include "io/formats/sqlite/sqlite.hpp"
-#include "io/write/table_job.hpp"
-#include "web/draw.hpp"
+#include "web/packed_layer.hpp"
 #include "web/page.hpp"
-#include "web/reread/run.hpp"
+#include "web/place_names.hpp"
 
 namespace geoshard::web {
 namespace {
 
-struct View {
-  void (*draw)(const Report&, const Samples&, Drawing&);
-  void (*reread)(const Run&, Drawing&);
-  std::vector<std::string> outputs;  ///< To be read again, one of these options must name a table.
-  std::vector<std::string> inputs;   ///< Those whose files are read again.
+/// The scripts, outlines and names take 4 MB more.
+constexpr double most_layer_bytes = 25.5e6;
+
+struct PageLayer {
+  Layer& layer;
+  std::string id;
+  PackedLayer packed = pack(layer, id);
+
+  double bytes() const { return static_cast<double>(packed.elements.size()); }
+
+  /// Keeps about that share of the rows, and always fewer.
+  void cut(double share) {
+    std::vector<ResultSample::Row>& rows = layer.table.rows;
+    if (rows.empty()) return;
+    std::vector<Claim> claims(rows.size());
+    std::ranges::transform(rows, claims.begin(), &ResultSample::Row::claim);
+    const auto bar = claims.begin() + static_cast<std::ptrdiff_t>(share * rows.size());
+    std::ranges::nth_element(claims, bar);
+    std::erase_if(rows, [&bar](const ResultSample::Row& row) { return row.claim >= *bar; });
+    packed = pack(layer, id);
+  }
 };
 
-const std::map<std::string, View> views = {
-    {"cluster", {draw_cluster, reread_cluster, {"output"}, {"positions"}}},
-    {"hexbin", {draw_hexbin, reread_hexbin, {"output"}}},
-    {"join", {draw_join, reread_join, {"output"}, {"source", "target"}}},
-    {"traffic run", {draw_traffic, reread_traffic, {"totals", "anomalies"}, {"zones"}}},
-    {"trips", {draw_trips, reread_trips, {"output", "common", "flows", "carpool"}}},
-};
-
-void require_rereadable(const Report& report) {
-  if (!has_map(report.job)) throw UsageError(report.job + " has no map");
-  const std::string hint = "give the job itself --map, which reads nothing again";
-  if (report.has("parts")) throw UsageError("a finished run's --parts cannot be drawn", hint);
-  const View& view = views.at(report.job);
-  for (const std::string& name : view.inputs) {
-    if (!report.has(name) || std::ranges::none_of(report.options.at(name), is_pipe)) continue;
-    throw UsageError("the map reads the " + name + " again, which a pipe does not allow", hint);
+/// The size to which the largest layers must shrink, so that the others can stay whole. Nothing if
+/// all fit.
+std::optional<double> greatest_size(const std::vector<PageLayer>& layers) {
+  std::vector<double> sizes(layers.size());
+  std::ranges::transform(layers, sizes.begin(), &PageLayer::bytes);
+  std::ranges::sort(sizes);
+  double room = most_layer_bytes;
+  for (std::size_t i = 0; i < sizes.size(); room -= sizes[i++]) {
+    const double share = room / static_cast<double>(sizes.size() - i);
+    if (sizes[i] > share) return share;
   }
-  const auto is_table = [&report](const std::string& name) {
-    return is_readable(report.option(name), report.option("format"));
-  };
-  if (std::ranges::none_of(view.outputs, is_table)) {
-    throw UsageError("a finished run is drawn from its output files, and none can be read back",
-                     hint);
-  }
+  return std::nullopt;
 }
 
-std::string draw_from_files(const Report& report, const InputSettings& settings) {
-  require_rereadable(report);
-  const View& view = views.at(report.job);
-  Samples samples;
-  const RunOptions reading{
-      .skip_bad_rows = report.has("skip-bad-rows"),
-      .rejects = "/dev/null",
-      .on_sample = [&samples](ResultSample&& sample) { samples.add(std::move(sample)); }};
-  Drawing drawing;
-  run_table_job(MPI_COMM_SELF, reading, [&](Job& job) {
-    drawing = Drawing();
-    view.reread(Run(job, report, settings, samples), drawing);
-  });
-  view.draw(report, samples, drawing);
-  return drawing.json(report.json);
-}
-
-/// Stores, and the files of a resumed stream, also hold what earlier runs have put there.
-void note_earlier_runs(const Report& report, Drawing& drawing) {
-  const auto is_store = [](const Summary::File& output) {
-    return output.path.find("://") != std::string::npos || sqlite::is_database_name(output.path);
-  };
-  if (report.has("checkpoint") || std::ranges::any_of(report.outputs, is_store)) {
-    drawing.note("Only this run's results are drawn, without what other runs have stored.");
+void cut_to_fit(std::vector<PageLayer>& layers) {
+  // Fewer rows pack less well, so a cut in proportion falls short.
+  constexpr double margin = 0.96;
+  const auto has_rows = [](const PageLayer& one) { return !one.layer.table.rows.empty(); };
+  while (const auto size = greatest_size(layers)) {
+    if (std::ranges::none_of(layers, has_rows))
+      throw Error("the tables have too many columns to draw");
+    for (PageLayer& layer : layers) {
+      if (layer.bytes() > *size) layer.cut(margin * *size / layer.bytes());
+    }
   }
-}
-
-std::string page_of(std::span<const std::string> runs, const std::string& tiles) {
-  const std::string data =
-      fmt::format(R"({{"tiles":{},"runs":[{}]}})", json_string(tiles), fmt::join(runs, ","));
-  return map_page(data, !tiles.empty());
 }
 
 }  // namespace
 
-bool has_map(const std::string& job) { return views.contains(job); }
+bool has_map(const std::string& job) {
+  constexpr auto jobs =
+      std::to_array<std::string_view>({"join", "near", "overlay", "tracks", "stays", "visits",
+                                       "encounters", "trips", "cluster", "hexbin", "traffic run"});
+  return std::ranges::count(jobs, job) > 0;
+}
 
 void require_map_assets() {
   if (has_map_assets()) return;
   throw Error("this geoshard was built without deck.gl, which draws its maps",
-              "install npm and build again; the build fetches deck.gl and world-atlas with it");
+              "install npm and build again; the build fetches what maps need with it");
 }
 
 void check_tile_address(const std::string& address) {
@@ -103,20 +92,46 @@ void check_tile_address(const std::string& address) {
   }
 }
 
-std::string make_map(const Report& report, const Samples& samples) {
-  Drawing drawing;
-  note_earlier_runs(report, drawing);
-  views.at(report.job).draw(report, samples, drawing);
-  const std::string run = drawing.json(report.json);
-  return page_of({&run, 1}, report.option("tiles"));
+Drawing drawing_of_run(const Report& report, std::vector<ResultSample> samples) {
+  Drawing drawing{report.json};
+  for (ResultSample& sample : samples) drawing.layers.push_back({std::move(sample)});
+  // Stores, and the files of a resumed stream, also hold what earlier runs have put there.
+  const auto is_store = [](const Summary::File& output) {
+    return output.path.find("://") != std::string::npos || sqlite::is_database_name(output.path);
+  };
+  if (report.has("checkpoint") || std::ranges::any_of(report.outputs, is_store)) {
+    drawing.notes.emplace_back(
+        "Only this run's results are drawn, without what other runs have stored.");
+  }
+  return drawing;
 }
 
-std::string make_map(std::span<const Report> reports, const std::string& tiles,
-                     const InputSettings& settings) {
-  require_map_assets();
-  std::vector<std::string> runs;
-  for (const Report& report : reports) runs.push_back(draw_from_files(report, settings));
-  return page_of(runs, tiles);
+std::string make_map(std::vector<Drawing> drawings, const std::string& tiles) {
+  std::vector<PageLayer> layers;
+  for (Drawing& drawing : drawings) {
+    for (Layer& layer : drawing.layers)
+      layers.push_back({layer, fmt::format("layer{}", layers.size())});
+  }
+  cut_to_fit(layers);
+
+  std::string elements;
+  std::vector<std::string> tabs;
+  auto next = layers.begin();
+  for (const Drawing& drawing : drawings) {
+    std::vector<std::string> own;
+    for (; own.size() < drawing.layers.size(); ++next) {
+      own.push_back(next->packed.json);
+      elements += next->packed.elements;
+    }
+    std::vector<std::string> notes(drawing.notes.size());
+    std::ranges::transform(drawing.notes, notes.begin(), json_string);
+    tabs.push_back(fmt::format(R"({{"report":{},"notes":[{}],"layers":[{}]}})", drawing.report_json,
+                               fmt::join(notes, ","), fmt::join(own, ",")));
+  }
+  const std::string data = fmt::format(
+      R"({{"fingerprint":"{:x}","tiles":{},"places":{},"runs":[{}]}})", hash_bytes(elements) >> 32,
+      json_string(tiles), place_names_json(drawings), fmt::join(tabs, ","));
+  return map_page(elements + packed_element("data", data), !tiles.empty());
 }
 
 }  // namespace geoshard::web

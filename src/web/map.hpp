@@ -1,17 +1,12 @@
 #pragma once
 
-#include <functional>
-#include <span>
 #include <string>
+#include <vector>
 
-#include "geoshard/options.hpp"
+#include "web/drawing.hpp"
 #include "web/report.hpp"
-#include "web/samples.hpp"
 
 namespace geoshard::web {
-
-/// Reads the input flags among a run's options; those that start with the prefix come first.
-using InputSettings = std::function<InputOptions(const GivenOptions&, const std::string& prefix)>;
 
 /// Whether runs of that command have a map.
 bool has_map(const std::string& job);
@@ -22,11 +17,11 @@ void require_map_assets();
 /// Throws a UsageError for what is no address of map tiles.
 void check_tile_address(const std::string& address);
 
-/// The page of a run that took these samples. It reads no file.
-std::string make_map(const Report& report, const Samples& samples);
+/// Of a run that took these samples. It reads no file.
+Drawing drawing_of_run(const Report& report, std::vector<ResultSample> samples);
 
-/// The page of finished runs, whose files this rank reads again. `tiles` may be empty.
-std::string make_map(std::span<const Report> reports, const std::string& tiles,
-                     const InputSettings& settings);
+/// A page with a tab for each drawing, whose largest layers are cut until it is under 30 MB.
+/// `tiles` may be empty.
+std::string make_map(std::vector<Drawing> drawings, const std::string& tiles);
 
 }  // namespace geoshard::web

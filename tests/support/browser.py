@@ -33,7 +33,7 @@ PATIENCE_S = 180
 
 # The window's coordinates of the map's pixels that have about this colour.
 PIXELS = """(colour, slack) => {
-  const map = document.querySelector("canvas");
+  const map = document.querySelector("canvas.data");
   if (!map?.width) return [];
   const copy = new OffscreenCanvas(map.width, map.height).getContext("2d");
   copy.drawImage(map, 0, 0);
@@ -41,7 +41,7 @@ PIXELS = """(colour, slack) => {
   const { left, top } = map.getBoundingClientRect();
   const found = [];
   for (let i = 0; i < data.length; i += 4) {
-    if (colour.every((part, j) => Math.abs(data[i + j] - part) <= slack)) {
+    if (data[i + 3] > 100 && colour.every((part, j) => Math.abs(data[i + j] - part) <= slack)) {
       found.push([left + ((i / 4) % map.width), top + Math.floor(i / 4 / map.width)]);
     }
   }

@@ -40,7 +40,7 @@ class EncountersCommand : public JobCommand {
     partitioners.insert(partitioners.begin(), {"auto", "time"});
     declare_run_options(job_.run, {}, partitioners);
     list.usual({"within", "min-duration", "min-speed", "same", "with", "outside", "keep", "id",
-                "time", "ranks"});
+                "time", "ranks", "map"});
     example("Near misses", "ships.csv -o near_misses.gpkg --within 100m --min-speed 2kn");
     example("Long meetings",
             "ships.csv -o meetings.csv --within 500m --min-duration 30min --merge 1h");

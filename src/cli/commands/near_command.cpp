@@ -17,7 +17,7 @@ class NearCommand : public TwoSidedCommand {
     declare_search_options();
     declare_row_options(fields);
     declare_inputs_and_run(fields);
-    options().usual({"within", "nearest", "keep", "count", "sum", "ranks"});
+    options().usual({"within", "nearest", "keep", "count", "sum", "ranks", "map"});
     example("Everything within a distance", "pickups.csv zones.gpkg -o pairs.csv --within 400m");
     example("The nearest, however far",
             "pickups.csv rivers.geojson -o nearest.gpkg --nearest 1 --keep name");

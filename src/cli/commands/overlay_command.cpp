@@ -15,7 +15,7 @@ class OverlayCommand : public TwoSidedCommand {
     declare_cutting_options();
     declare_row_options(fields);
     declare_inputs_and_run(fields);
-    options().usual({"how", "largest", "keep", "sum", "ranks"});
+    options().usual({"how", "largest", "keep", "sum", "ranks", "map"});
     example("The common parts, with their sizes",
             "districts.shp zones.gpkg -o pieces.gpkg --keep name");
     example("How much of the zones lies in each district",

@@ -36,8 +36,8 @@ class StaysCommand : public JobCommand {
         .needs({"shared-places"});
     declare_movement_options(list, job_.movement, "the first fix of each stay or place");
     declare_run_options(job_.run, {}, {});
-    list.usual(
-        {"output", "places", "roam", "stop", "shared-places", "id", "time", "timezone", "ranks"});
+    list.usual({"output", "places", "roam", "stop", "shared-places", "id", "time", "timezone",
+                "ranks", "map"});
     example("Where ships were moored", "ships.csv -o moorings.gpkg --roam 100m --stop 10min");
     example("Each vehicle's places, with home and work",
             "fleet.csv -o stays.csv --places places.csv --timezone Europe/Madrid");

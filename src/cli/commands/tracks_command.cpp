@@ -28,7 +28,7 @@ class TracksCommand : public JobCommand {
     declare_movement_options(list, job_.movement, "each fix, or the first of a run or an object");
     declare_run_options(job_.run, {}, {});
     list.usual({"output", "lines", "objects", "every", "simplify", "max-speed", "gap", "id", "time",
-                "ranks"});
+                "ranks", "map"});
     example("A fix a minute, with speeds",
             "ships.csv -o clean.parquet --max-speed 60kn --every 1min");
     example("Light lines, and a row for each vehicle",

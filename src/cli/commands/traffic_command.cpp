@@ -67,7 +67,7 @@ class TrafficCommand : public JobCommand {
     declare_flink_names();
     declare_run_options(traffic_.run, {}, {});
     options().usual({"events", "zones", "zone-column", "zone-id", "totals", "anomalies",
-                     "anomaly-size", "column", "ranks"});
+                     "anomaly-size", "column", "ranks", "map"});
     example("Taxi trips for each day and borough",
             "--events taxi.csv --zones zones.csv -o totals.csv");
     example("Trips with coordinates, by polygon",

@@ -32,7 +32,7 @@ class VisitsCommand : public JobCommand {
     declare_movement_options(list, job_.movement, "the latest fix when a visit or a leg begins");
     declare_run_options(job_.run, {}, {});
     list.usual({"zones", "zone-column", "zone-margin", "output", "legs", "flows", "totals", "merge",
-                "min-duration", "id", "time", "ranks"});
+                "min-duration", "id", "time", "ranks", "map"});
     example("Calls, and each pier's use per hour",
             "ferries.csv --zones piers.csv -o calls.csv --totals use.csv --period hour");
     example("Crossings, and how long they take",

@@ -4,17 +4,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "core/codec.hpp"
-#include "core/hash.hpp"
 #include "geometry/sketch.hpp"
+#include "io/formats/table_format.hpp"
 
 namespace geoshard {
 
-/// A row's claim to a place in a sample: the least win. It must follow from the row alone,
-/// never from its rank, and differ from row to row.
+/// A row's claim to a place in a sample: the least win. It must follow from the row alone, and
+/// never from its rank. Rows with equal claims are kept or left out together.
 struct Claim {
   std::uint64_t first = 0;
   std::uint64_t second = 0;
@@ -22,35 +20,29 @@ struct Claim {
   auto operator<=>(const Claim&) const = default;
 };
 
-inline Claim at_random(Bytes key) { return {hash_bytes(key)}; }
-inline Claim by_weight(std::uint64_t weight, Bytes key) { return {~weight, hash_bytes(key)}; }
-
-/// A bounded part of one of a job's results, the same on any number of ranks.
+/// A table, or a bounded part of it that is the same on any number of ranks, as a map shows it.
 struct ResultSample {
   struct Row {
     std::string key;
-    std::string fields;  ///< An encoded struct, of one type for each name of a sample.
+    std::string fields;  ///< As text formats spell them, each ended by a zero byte.
     Sketch sketch;
+    Claim claim;
+
+    std::string_view field(std::size_t column) const;
   };
 
-  template <class Fields>
-  std::vector<Fields> rows_as() const {
-    std::vector<Fields> all;
-    all.reserve(rows.size());
-    for (const Row& row : rows) all.push_back(decoded<Fields>(row.fields));
-    return all;
-  }
+  std::optional<std::size_t> column(std::string_view column_name) const;
 
   std::string name;
   std::vector<Row> rows;          ///< By rising key.
   std::uint64_t global_rows = 0;  ///< With those left out.
-  std::optional<Claim> first_left_out;
-  double tolerance = 0;  ///< To which the sketches are simplified.
+  double tolerance = 0;           ///< To which the sketches are simplified.
+  std::vector<Column> columns;    ///< Without the geometry.
+  std::size_t link_columns =
+      0;                   ///< So many of the last only tie the rows to those of other tables.
+  std::string preference;  ///< Which rows are kept, if not all: "a random choice".
+  std::uint64_t cut_texts = 0;
+  bool states_crs = false;  ///< If not, the sketches are in the coordinates of the table.
 };
-
-template <class Fields>
-ResultSample::Row sample_row(Bytes key, const Fields& fields, Sketch sketch = {}) {
-  return {std::string(key), encoded(fields), std::move(sketch)};
-}
 
 }  // namespace geoshard

@@ -67,8 +67,13 @@ void report_findings(Job& job, const std::string& role, const RowFindings& own) 
   }
 }
 
-ResultTable::ResultTable(Job& job, const std::string& path, const TableLayout& layout)
-    : job_(job), role_(layout.role), format_(make_table_format(job, path, layout)) {
+ResultTable::ResultTable(Job& job, const std::string& path, const TableLayout& layout,
+                         Audience audience)
+    : job_(job), role_(layout.role) {
+  if (audience != Audience::file && is_sampled(job))
+    sample_ = std::make_unique<TableSample>(job, layout);
+  if (audience == Audience::map) return;
+  format_ = make_table_format(job, path, layout);
   if (job.comm().is_root() && !job.options().parts) format_->require_room(path);
   output_ = std::make_unique<OrderedOutput>(
       job, role_, path,
@@ -80,12 +85,16 @@ ResultTable::ResultTable(Job& job, const std::string& path, const TableLayout& l
 }
 
 void ResultTable::add(Bytes key, std::span<const Value> row) {
+  if (sample_) sample_->add(key, row);
+  if (!output_) return;
   record_.clear();
   format_->encode(row, record_);
   output_->add(key, record_);
 }
 
 std::uint64_t ResultTable::finish() {
+  if (sample_) sample_->finish();
+  if (!output_) return 0;
   share_findings(job_.comm(), format_->findings);
   const std::uint64_t rows = output_->finish();
   for (std::string& warning : format_->warnings()) job_.warn(std::move(warning));

@@ -17,8 +17,9 @@ class RowTable {
   using Draw = FunctionRef<Value(GeometryBuilder&)>;
 
   /// Collective.
-  RowTable(Job& job, const std::string& path, const TableLayout& layout)
-      : table_(job, path, layout), last_type_(layout.columns.back().type) {}
+  RowTable(Job& job, const std::string& path, const TableLayout& layout,
+           Audience audience = Audience::both)
+      : table_(job, path, layout, audience), last_type_(layout.columns.back().type) {}
 
   /// Whether `end_row` calls its `draw`.
   bool draws() const {

@@ -1,7 +1,6 @@
 #include "jobs/cluster/match_table.hpp"
 
 #include "core/sort_key.hpp"
-#include "geometry/building.hpp"
 #include "jobs/cluster/mail.hpp"
 
 namespace geoshard::cluster {
@@ -21,6 +20,7 @@ TableLayout match_layout(const ClusterOptions& options, ColumnKinds kinds) {
 MatchTable::MatchTable(Job& job, const ClusterOptions& options, ColumnKinds kinds)
     : job_(job),
       kinds_(kinds),
+      is_planar_(options.planar),
       table_(job, options.matches, match_layout(options, kinds)),
       halves_(job.pool()) {}
 
@@ -58,7 +58,7 @@ void MatchTable::finish() {
                        static_cast<std::int64_t>(links)});
     path.clear();
     append_all(path, half.coordinates);
-    row.push_back(path.empty() ? Value() : line_of(path, builder));
+    row.push_back(path.empty() ? Value() : path_through(path, is_planar_, builder));
     table_.add(key.clear().natural(pair).natural(pair_key(a.points.first, b.points.first)), row);
   });
   table_.finish();

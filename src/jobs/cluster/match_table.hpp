@@ -37,6 +37,7 @@ class MatchTable {
 
   Job& job_;
   ColumnKinds kinds_;
+  bool is_planar_;
   ResultTable table_;
   GroupByKey<std::uint64_t, Half> halves_;  // By pair.
 };

@@ -1,12 +1,9 @@
 #include "jobs/cluster/results.hpp"
 
-#include <cmath>
-
 #include "core/text.hpp"
 #include "geometry/building.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/registry.hpp"
-#include "jobs/cluster/segment_sample.hpp"
 #include "jobs/cluster/table_parts.hpp"
 
 namespace geoshard::cluster {
@@ -16,7 +13,7 @@ constexpr int decimals = 6;
 
 double as_share(std::int64_t weight) { return static_cast<double>(weight) / unit_weight; }
 
-TableLayout segment_layout(const ClusterOptions& options, ColumnKinds kinds) {
+TableLayout segment_layout(const ClusterOptions& options, ColumnKinds kinds, bool names_clusters) {
   std::vector<Column> columns;
   add_id_columns(columns, kinds.ids, "obj_id", "traj_id");
   add_integer_columns(columns, {"sub_id"});
@@ -28,11 +25,7 @@ TableLayout segment_layout(const ClusterOptions& options, ColumnKinds kinds) {
   add_integer_columns(columns, {"rep_sub"});
   columns.push_back({"sim", Column::Type::real, decimals});
   // A map is coloured by one column, not by three.
-  if (make_table_format(options.output, options.run.format, layout_of("segments", columns, options),
-                        {})
-          ->holds_geometry()) {
-    columns.push_back({"cluster", Column::Type::text});
-  }
+  if (names_clusters) columns.push_back({"cluster", Column::Type::text});
   return layout_of("segments", std::move(columns), options);
 }
 
@@ -90,19 +83,22 @@ struct Results::Outcome {
 };
 
 Results::Results(Job& job, const ClusterOptions& options, ColumnKinds kinds)
-    : job_(job), kinds_(kinds), repr_only_(options.repr_only) {
+    : job_(job), kinds_(kinds), repr_only_(options.repr_only), is_planar_(options.planar) {
   if (options.run.format == "dsc") {
     dsc_lines_ = std::make_unique<OrderedOutput>(job, "segments", options.output, TextFrame());
   } else if (!options.output.empty()) {
-    table_ = std::make_unique<ResultTable>(job, options.output, segment_layout(options, kinds));
+    const bool has_shapes =
+        make_table_format(job, options.output, segment_layout(options, kinds, false))
+            ->holds_geometry();
+    table_ = std::make_unique<ResultTable>(
+        job, options.output, segment_layout(options, kinds, has_shapes), Audience::file);
   }
   if (!options.points.empty()) {
     points_ = std::make_unique<ResultTable>(job, options.points, point_layout(options, kinds));
   }
   if (!options.matches.empty()) matches_ = std::make_unique<MatchTable>(job, options, kinds);
-  if (is_sampled(job)) {
-    sampler_ = std::make_unique<ResultSampler>(job, "segments", SampledSegment::most_rows);
-  }
+  if (is_sampled(job))
+    sample_ = std::make_unique<TableSample>(job, segment_layout(options, kinds, true));
 }
 
 Tally Results::write(Segments& segments, RecordQueue& verdicts) {
@@ -115,12 +111,11 @@ Tally Results::write(Segments& segments, RecordQueue& verdicts) {
     }
     if (needs_movement()) outcome.set_movement(segments.movement.take());
     outcome.add_to(tally);
-    if (table_) add_row(outcome);
+    if (table_ || sample_) add_row(outcome);
     if (dsc_lines_) add_dsc_line(outcome);
     if (points_ && (!repr_only_ || outcome.role == "R")) add_points(outcome);
-    if (sampler_) add_to_sample(outcome);
   }
-  if (sampler_) sampler_->finish();
+  if (sample_) sample_->finish();
   if (table_) table_->finish();
   if (dsc_lines_) dsc_lines_->finish();
   if (points_) points_->finish();
@@ -146,15 +141,21 @@ void Results::add_row(const Outcome& outcome) {
   row_.insert(row_.end(), {as_share(record.segment.vote), outcome.role});
   add_ids(row_, kinds_.ids, outcome.representative);
   row_.insert(row_.end(), {outcome.representative_sub_id, as_share(outcome.sim)});
-  if (table_->holds_geometry()) {
+  const std::size_t plain_columns = row_.size();
+  const bool writes_shapes = table_ && table_->holds_geometry();
+  if (writes_shapes || sample_) {
     text_.clear();
     append_key(outcome.representative, outcome.representative_sub_id, '/');
     row_.push_back(outcome.cluster == 0 ? Value() : std::string_view(text_));
-    row_.emplace_back(line_of(outcome.coordinates, builder_));
-  } else {
+    row_.emplace_back(path_through(outcome.coordinates, is_planar_, builder_));
+  }
+  key_.clear().natural(record.segment.node);
+  if (sample_) sample_->add(key_, row_);
+  if (!writes_shapes) {
+    row_.resize(plain_columns);
     row_.emplace_back();
   }
-  table_->add(key_.clear().natural(record.segment.node), row_);
+  if (table_) table_->add(key_, row_);
 }
 
 void Results::append_key(const Name& name, std::int64_t sub_id, char separator) {
@@ -181,26 +182,6 @@ void Results::add_dsc_line(const Outcome& outcome) {
   append_number(text_, as_share(outcome.sim), decimals);
   text_ += '\n';
   dsc_lines_->add(key_.clear().natural(outcome.record.segment.node), text_);
-}
-
-void Results::add_to_sample(const Outcome& outcome) {
-  const SegmentRecord& record = outcome.record;
-  const auto spelt = [this](const Name& name, std::int64_t sub_id) {
-    text_.clear();
-    append_key(name, sub_id, '/');
-    return text_;
-  };
-  const double scale = std::pow(10, decimals);
-  const SampledSegment segment{spelt(outcome.name, record.sub_id),
-                               std::string(outcome.role),
-                               spelt(outcome.representative, outcome.representative_sub_id),
-                               record.t_first,
-                               record.t_last,
-                               std::nearbyint(as_share(outcome.sim) * scale) / scale};
-  sampler_->offer(segment.claim(), [&] {
-    const Stroke line{Part::Kind::line, {outcome.coordinates.begin(), outcome.coordinates.end()}};
-    return sample_row(key_.clear().natural(record.segment.node), segment, Sketch{line});
-  });
 }
 
 void Results::add_points(const Outcome& outcome) {

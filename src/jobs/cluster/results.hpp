@@ -7,7 +7,6 @@
 
 #include "core/sort_key.hpp"
 #include "io/write/ordered_output.hpp"
-#include "io/write/result_sampler.hpp"
 #include "io/write/result_table.hpp"
 #include "jobs/cluster/match_table.hpp"
 #include "jobs/cluster/membership.hpp"
@@ -30,9 +29,7 @@ class Results {
   Results(Job& job, const ClusterOptions& options, ColumnKinds kinds);
 
   /// Whether the segments must come with their movement.
-  bool needs_movement() const {
-    return points_ || sampler_ || (table_ && table_->holds_geometry());
-  }
+  bool needs_movement() const { return points_ || sample_ || (table_ && table_->holds_geometry()); }
   bool needs_coordinates() const {
     return needs_movement() || (matches_ && matches_->needs_coordinates());
   }
@@ -49,17 +46,17 @@ class Results {
   void add_row(const Outcome& outcome);
   void add_dsc_line(const Outcome& outcome);
   void add_points(const Outcome& outcome);
-  void add_to_sample(const Outcome& outcome);
   void append_key(const Name& name, std::int64_t sub_id, char separator);
 
   Job& job_;
   ColumnKinds kinds_;
   bool repr_only_;
+  bool is_planar_;
   std::unique_ptr<ResultTable> table_;
   std::unique_ptr<OrderedOutput> dsc_lines_;  // In place of the table.
   std::unique_ptr<ResultTable> points_;
   std::unique_ptr<MatchTable> matches_;
-  std::unique_ptr<ResultSampler> sampler_;
+  std::unique_ptr<TableSample> sample_;  // Of the segments, whether or not they are written.
   SortKey key_;
   std::vector<Value> row_;
   std::string text_;

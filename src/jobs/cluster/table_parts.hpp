@@ -7,6 +7,8 @@
 
 #include "core/number.hpp"
 #include "core/time.hpp"
+#include "geometry/antimeridian.hpp"
+#include "geometry/building.hpp"
 #include "geometry/crs.hpp"
 #include "geoshard/cluster.hpp"
 #include "io/formats/table_format.hpp"
@@ -62,6 +64,13 @@ inline void add_ids(std::vector<Value>& row, IdKinds kinds, const Name& name) {
 
 inline void add_integers(std::vector<Value>& row, std::initializer_list<std::int64_t> values) {
   row.insert(row.end(), values.begin(), values.end());
+}
+
+/// In degrees it goes the short way round, and is cut at the antimeridian.
+inline GeometryView path_through(std::span<const Point> points, bool is_planar,
+                                 GeometryBuilder& builder) {
+  const GeometryView line = line_of(points, builder);
+  return is_planar ? line : cut_at_antimeridian(line, LongEdges::shortest, builder);
 }
 
 /// Ends a table with its geometry column.

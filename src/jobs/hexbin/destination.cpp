@@ -81,17 +81,18 @@ TableLayout layout_for(const HexbinOptions& options, const Groups& groups) {
 
 class TableDestination : public Destination {
  public:
-  TableDestination(Job& job, const HexbinOptions& options, const Grid& grid, const Groups& groups)
-      : options_(options), grid_(grid), periods_(options) {
+  TableDestination(Job& job, const HexbinOptions& options, const Grid& grid, const Groups& groups,
+                   Audience audience)
+      : options_(options), grid_(grid), periods_(options), is_for_map_(audience == Audience::map) {
     TableLayout layout = layout_for(options, groups);
-    if (!has_layer_per_level(options)) {
-      table_of_level_.fill(&tables_.emplace_back(job, options.output, layout));
+    if (is_for_map_ || !has_layer_per_level(options)) {
+      table_of_level_.fill(&tables_.emplace_back(job, options.output, layout, audience));
       return;
     }
     layout.layer_of = role;
     for (const int level : rising_levels(options)) {
       layout.role = layer_of_level(level);
-      table_of_level_[level] = &tables_.emplace_back(job, options.output, layout);
+      table_of_level_[level] = &tables_.emplace_back(job, options.output, layout, audience);
     }
   }
 
@@ -122,7 +123,8 @@ class TableDestination : public Destination {
     }
     row_.emplace_back();
     if (table.holds_geometry()) {
-      grid_.find_corners(key.bin.cell, corners_);
+      is_for_map_ ? grid_.find_corners(key.bin.cell, corners_, precision_on_map)
+                  : grid_.find_corners(key.bin.cell, corners_);
       row_.back() = outline(corners_, builder_);
     }
     key_.clear().natural(key.bin.cell).integer(key.bin.period);
@@ -137,6 +139,7 @@ class TableDestination : public Destination {
   const HexbinOptions& options_;
   const Grid& grid_;
   Periods periods_;
+  bool is_for_map_;
   std::deque<ResultTable> tables_;
   std::array<ResultTable*, finest_level + 1> table_of_level_{};
   SortKey key_;
@@ -224,6 +227,41 @@ class StoreDestination : public Destination {
   std::string key_;
 };
 
+/// Whatever the destination, the map gets one table of all levels.
+class MappedDestination : public Destination {
+ public:
+  MappedDestination(Job& job, const HexbinOptions& options, const Grid& grid, const Groups& groups,
+                    std::unique_ptr<Destination> destination)
+      : destination_(std::move(destination)), map_(job, options, grid, groups, Audience::map) {}
+
+  stores::Load* load() override { return destination_->load(); }
+
+  void add(const BinOfInput& key, const Total& total, const Extras& extras) override {
+    destination_->add(key, total, extras);
+    if (load() == nullptr) return map_.add(key, total, extras);
+    // For a store a bin comes in a part for each input, one after the other.
+    if (bin_ != key.bin) end_bin();
+    bin_ = key.bin;
+    merge_into(total_, total);
+  }
+
+  void finish() override {
+    end_bin();
+    map_.finish();
+    destination_->finish();
+  }
+
+ private:
+  void end_bin() {
+    if (bin_) map_.add({*bin_}, std::exchange(total_, {}), {});
+  }
+
+  std::unique_ptr<Destination> destination_;
+  TableDestination map_;
+  std::optional<Bin> bin_;
+  Total total_;
+};
+
 }  // namespace
 
 bool names_store(const std::string& output) {
@@ -234,13 +272,16 @@ std::unique_ptr<Destination> open_destination(Job& job, const HexbinOptions& opt
                                               Input& positions, const Grid& grid,
                                               const Groups& groups) {
   tell_of_levels(job, options);
+  std::unique_ptr<Destination> destination;
   if (names_store(options.output)) {
-    return std::make_unique<StoreDestination>(job, options, positions, grid);
+    destination = std::make_unique<StoreDestination>(job, options, positions, grid);
+  } else if (options.run.format == "geohex-tsv") {
+    destination = std::make_unique<PlainDestination>(job, options, grid);
+  } else {
+    destination = std::make_unique<TableDestination>(job, options, grid, groups, Audience::file);
   }
-  if (options.run.format == "geohex-tsv") {
-    return std::make_unique<PlainDestination>(job, options, grid);
-  }
-  return std::make_unique<TableDestination>(job, options, grid, groups);
+  if (!is_sampled(job)) return destination;
+  return std::make_unique<MappedDestination>(job, options, grid, groups, std::move(destination));
 }
 
 }  // namespace geoshard::hexbin

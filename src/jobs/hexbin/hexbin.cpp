@@ -12,7 +12,6 @@
 #include "engine/reduce_by_key.hpp"
 #include "io/read/positions/positions.hpp"
 #include "io/write/table_job.hpp"
-#include "jobs/hexbin/cell_sample.hpp"
 #include "jobs/hexbin/check_options.hpp"
 #include "jobs/hexbin/destination.hpp"
 #include "jobs/hexbin/geohex.hpp"
@@ -159,8 +158,7 @@ void bin(Job& job, const HexbinOptions& options) {
   Input positions(job, options.positions, "input",
                   {.second_reading = names_store(options.output), .any_ranks = true});
   Groups groups(job, options, positions);
-  const auto destination =
-      with_sample(job, options, *grid, open_destination(job, options, positions, *grid, groups));
+  const auto destination = open_destination(job, options, positions, *grid, groups);
   Totals totals(job.pool(), 0);
   Figures figures;
 

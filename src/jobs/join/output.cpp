@@ -48,9 +48,15 @@ Output::Output(Job& job, const Settings& settings, OpenSides& inputs)
 
 void Output::adapt_to(const Sides& sides) {
   for (const Side side : both_sides) has_ids_[side] = sides[side].has_ids;
-  if (is_sampled(job_))
-    sample_.emplace(job_, settings_.request, sides, settings_.triples == Triples::jedai ? 1 : 0);
-  if (table_) table_->adapt_to(sides, {side_with_geometry(settings_, sides)});
+  if (table_) {
+    table_->adapt_to(sides, {side_with_geometry(settings_, sides)});
+    sample_ = table_->sample();
+  } else if (is_sampled(job_)) {
+    sample_ = &triples_sample_.emplace(
+        job_, settings_.request, PerSide<std::vector<KeptColumn>>(), sides,
+        TableLayout{"pairs", {{"source"}, {"target"}, {"relations", ValueType::label}}},
+        settings_.triples == Triples::jedai ? 1 : 0);
+  }
 }
 
 std::string_view Output::id_of(Side side, const Record& record) {
@@ -64,9 +70,11 @@ std::string_view Output::id_of(Side side, const Record& record) {
 void Output::add_pair(const PerSide<const Record*>& records, const Link& link) {
   if (!settings_.listed) key_.clear().natural(records[source]->row).natural(records[target]->row);
   if (triples_) {
-    triples_->add(
-        key_, encoder_.encode({id_of(source, *records[source]), id_of(target, *records[target])},
-                              link.relations & settings_.wanted));
+    const PerSide<Bytes> ids = {id_of(source, *records[source]), id_of(target, *records[target])};
+    const RelationSet relations = link.relations & settings_.wanted;
+    triples_->add(key_, encoder_.encode(ids, relations));
+    const Value values[] = {ids[source], ids[target], Bytes(relation_names_[relations])};
+    if (sample_ != nullptr) sample_->add(key_, values, records);
     return;
   }
   const Value values[] = {link.matrix.text(), std::string_view(relation_names_[link.relations])};
@@ -74,7 +82,7 @@ void Output::add_pair(const PerSide<const Record*>& records, const Link& link) {
 }
 
 void Output::finish() {
-  if (sample_) sample_->finish();
+  if (triples_sample_) triples_sample_->finish();
   if (table_) table_->finish();
   if (triples_) triples_->finish();
 }

@@ -26,10 +26,8 @@ class Output {
   void add_pair(const PerSide<const Record*>& records, const Link& link);
 
   /// Every match, whether or not the output lists pairs.
-  void sample_match(const PerSide<const Record*>& records, const Link& link) {
-    if (!sample_) return;
-    sample_->add_match({records[source]->row, records[target]->row},
-                       relation_names_[link.relations]);
+  void sample_match(const PerSide<const Record*>& records) {
+    if (sample_ != nullptr) sample_->count_match(records);
   }
 
   /// Null for triples.
@@ -47,7 +45,8 @@ class Output {
   std::optional<OrderedOutput> triples_;
   TripleEncoder encoder_;
   PerSide<bool> has_ids_{};
-  std::optional<PairSample> sample_;
+  std::optional<PairSample> triples_sample_;
+  PairSample* sample_ = nullptr;  // That, or the table's.
 
   SortKey key_;
   PerSide<std::string> numbers_;

@@ -15,7 +15,7 @@ Results::Results(Job& job, const Settings& settings, Output& output)
 void Results::add_match(const Batch& batch, Pair pair, const Link& link) {
   ++pairs_by_relations_[link.relations];
   const PerSide<const Record*> records = {&batch.record(source, pair), &batch.record(target, pair)};
-  output_.sample_match(records, link);
+  output_.sample_match(records);
   if (reads_pairs_) output_.add_pair(records, link);
 }
 

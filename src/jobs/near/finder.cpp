@@ -19,7 +19,8 @@ Finder::Finder(const Job& job, const Settings& settings, const Conditions& condi
       space_{measure.on_ground},
       wants_ties_(settings.ties == "all"),
       index_(space_, conditions),
-      ruler_(measure, in_degrees, settings.needs_closest_points(), job.working_bytes() / 4),
+      ruler_(measure, in_degrees, settings.needs_closest_points() || settings.maps_links(),
+             job.working_bytes() / 4),
       cutoff_(settings) {}
 
 void Finder::set_targets(std::span<const Block::Row> targets) {

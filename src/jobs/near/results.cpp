@@ -99,7 +99,7 @@ GeometryView Results::line_of_link(const Link& link) {
   const std::array ends = {link.gap.on_first, link.gap.on_second};
   GeometryView line = line_of(ends, builder_);
   if (in_degrees_ && in_metres_) line = cut_at_antimeridian(line, LongEdges::shortest, builder_);
-  return links_->of(line);
+  return line;
 }
 
 void Results::write(const Record& own, const Record& partner, const Neighbour& neighbour,
@@ -114,7 +114,9 @@ void Results::write(const Record& own, const Record& partner, const Neighbour& n
     values = {link.gap.distance, if_finite(place.x), if_finite(place.y), if_finite(along)};
   }
   PairRow row = {{&own, &partner}, values};
-  if (links_) row.shape = line_of_link(link);
+  if (links_ || settings_.maps_links()) row.shape_on_map = line_of_link(link);
+  if (links_) row.shape = links_->of(*row.shape_on_map);
+  if (PairSample* const sample = output_.sample()) sample->count_match(row.records);
   key_.clear().natural(own.row);
   output_.add_pair(
       has_turn ? key_.natural(pairs_) : key_.real(neighbour.order).natural(partner.row), row);

@@ -17,6 +17,7 @@ struct Settings : NearOptions {
   explicit Settings(const NearOptions& options);
 
   bool draws_links() const { return output_geometry == "link"; }
+  bool maps_links() const { return run.on_sample && !request.summarises(); }
   bool needs_closest_points() const { return closest_point || draws_links(); }
 
   Request request;

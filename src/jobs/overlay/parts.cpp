@@ -40,7 +40,8 @@ Parts::Parts(Job& job, const Settings& settings, OpenSides& inputs, bool in_metr
       settings_(settings),
       columns_(columns_of(settings, in_metres)),
       output_(job, settings.request, inputs, settings.how, columns_),
-      tally_(job, &output_) {}
+      tally_(job, &output_),
+      maps_shapes_(is_sampled(job) && !settings.request.summarises()) {}
 
 void Parts::adapt_to(const Sides& sides) {
   const Request& request = settings_.request;
@@ -83,8 +84,9 @@ void Parts::add(const PerSide<const Record*>& records, const Part& part, Geometr
                                  value_of(part.shares[target])};
   values[column_of(part.dimension)] =
       part.dimension == 0 ? Value(static_cast<std::int64_t>(part.size)) : part.size;
-  PairRow row = {records, values, std::nullopt, part.shares[target], part.size};
-  if (needs_shapes()) {
+  PairRow row = {records, values, std::nullopt, shape, part.shares[target], part.size};
+  if (PairSample* const sample = output_.sample()) sample->count_match(records);
+  if (cut_shapes_) {
     const bool is_whole = part.whole && whole_shapes_[*part.whole];
     row.shape =
         is_whole ? whole_shapes_[*part.whole]->of(*records[*part.whole]) : cut_shapes_->of(shape);

@@ -27,7 +27,7 @@ class Parts {
   void adapt_to(const Sides& sides);
 
   /// If not, `add` ignores the shapes.
-  bool needs_shapes() const { return cut_shapes_.has_value(); }
+  bool needs_shapes() const { return cut_shapes_ || maps_shapes_; }
 
   /// The target is null for a clip or a difference. If a part is whole, `shape` is that side's.
   void add(const PerSide<const Record*>& records, const Part& part, GeometryView shape);
@@ -46,6 +46,7 @@ class Parts {
   MatchTally tally_;
   std::optional<WrittenGeometry> cut_shapes_;
   PerSide<std::optional<WrittenGeometry>> whole_shapes_;
+  bool maps_shapes_;
   std::uint64_t count_ = 0;
   SortKey key_;
 };

@@ -49,7 +49,7 @@ Outputs::Outputs(Job& job, const TrafficOptions& options,
       totals_(job.pool()),
       anomalies_(job.pool()) {
   open_stores();
-  if (is_sampled(job)) sample_.emplace(job, group_names);
+
   const auto open = [&](std::optional<RowFile>& file, const std::string& path,
                         std::uint64_t FileLengths::* length, const TableLayout& layout) {
     if (path.empty() || is_store(path)) return;
@@ -58,10 +58,12 @@ Outputs::Outputs(Job& job, const TrafficOptions& options,
   using enum Column::Type;
   constexpr std::array<std::string_view, 4> set_aside_columns{"reason", "partition", "offset",
                                                               "row"};
-  open(totals_.file, options.totals, &FileLengths::totals,
-       layout_of("totals", total_columns, {label, text}));
-  open(anomalies_.file, options.anomalies, &FileLengths::anomalies,
-       layout_of("anomalies", anomaly_columns, {text, label, label}));
+  const TableLayout totals = layout_of("totals", total_columns, {label, text});
+  const TableLayout anomalies = layout_of("anomalies", anomaly_columns, {text, label, label});
+  if (is_sampled(job) && !options.totals.empty()) totals_.sample.emplace(job, totals);
+  if (is_sampled(job) && !options.anomalies.empty()) anomalies_.sample.emplace(job, anomalies);
+  open(totals_.file, options.totals, &FileLengths::totals, totals);
+  open(anomalies_.file, options.anomalies, &FileLengths::anomalies, anomalies);
   open(set_aside_, options.set_aside, &FileLengths::set_aside,
        layout_of("set_aside", set_aside_columns, {label, integer, integer, text}));
 }
@@ -97,20 +99,28 @@ void Outputs::write_closed(Ledger& ledger) {
   ledger.take_closed_windows([&](const Result& window) { judge(window); });
 }
 
-void Outputs::write_total(const Result& day) {
+void Outputs::add_row(Target& target, const Result& result, std::initializer_list<Value> row) {
+  const SortKey key = key_of(result.start, result.group);
+  if (target.file) target.file->add(key, row);
+  if (target.sample) target.sample->add(key, {row.begin(), row.size()});
+}
+
+void Outputs::add_total_row(const Result& day) {
   const auto& [start, group, counts] = day;
-  if (totals_.file) {
-    totals_.file->add(key_of(start, group),
-                      {date_text(start), names_[group], counts.arrivals, counts.departures,
-                       counts.arriving_passengers, counts.departing_passengers});
-  }
+  add_row(totals_, day,
+          {date_text(start), names_[group], counts.arrivals, counts.departures,
+           counts.arriving_passengers, counts.departing_passengers});
+}
+
+void Outputs::write_total(const Result& day) {
+  add_total_row(day);
   send_to_store(totals_, day);
-  if (sample_ && !options_.totals.empty()) sample_->add_total(day);
+  running_totals_.erase({day.start, day.group});
 }
 
 void Outputs::write_running_total(const Result& day) {
   send_to_store(totals_, day);
-  if (sample_ && totals_.store_summary) sample_->add_running_total(day);
+  if (totals_.sample && totals_.store_summary) running_totals_[{day.start, day.group}] = day;
 }
 
 void Outputs::judge(const Result& window) {
@@ -119,15 +129,10 @@ void Outputs::judge(const Result& window) {
   if (options_.direction != "outflow") flow = options_.direction == "both" ? std::abs(flow) : -flow;
   greatest_flow_.add(flow);
   if (flow <= options_.anomaly_size) return;
-  if (anomalies_.file) {
-    anomalies_.file->add(
-        key_of(start, group),
-        {names_[group], hour_text(start), hour_text(start + options_.anomaly_duration_h),
-         counts.arriving_passengers, counts.departing_passengers, counts.net_outflow()});
-  }
+  add_row(anomalies_, window,
+          {names_[group], hour_text(start), hour_text(start + options_.anomaly_duration_h),
+           counts.arriving_passengers, counts.departing_passengers, counts.net_outflow()});
   send_to_store(anomalies_, window);
-  if (sample_ && !options_.anomalies.empty())
-    sample_->add_anomaly(window, options_.anomaly_duration_h);
 }
 
 void Outputs::set_aside(std::string_view reason, std::int64_t partition, std::int64_t offset,
@@ -167,7 +172,8 @@ FileLengths Outputs::sync() {
 }
 
 void Outputs::finish() {
-  if (sample_) sample_->finish();
+  // They go to a store, so there is no file that would take them.
+  for (const auto& [key, day] : running_totals_) add_total_row(day);
   finish(totals_);
   finish(anomalies_);
   if (set_aside_) set_aside_->finish();
@@ -177,6 +183,7 @@ void Outputs::finish() {
 }
 
 void Outputs::finish(Target& target) {
+  if (target.sample) target.sample->finish();
   if (target.file) target.file->finish();
   if (!target.store_summary) return;
   gather_sorted(job_, target.for_rank_0,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,7 +13,6 @@
 #include "jobs/traffic/ledger.hpp"
 #include "jobs/traffic/row_file.hpp"
 #include "jobs/traffic/stores.hpp"
-#include "jobs/traffic/traffic_sample.hpp"
 
 namespace geoshard::traffic {
 
@@ -64,6 +64,7 @@ class Outputs {
     explicit Target(MemoryPool& pool) : for_rank_0(pool) {}
 
     std::optional<RowFile> file;
+    std::optional<TableSample> sample;
     std::optional<Summary::File> store_summary;
     std::unique_ptr<Store> store;  // On rank 0.
     Sorter for_rank_0;
@@ -71,6 +72,8 @@ class Outputs {
   };
 
   void open_stores();
+  static void add_row(Target& target, const Result& result, std::initializer_list<Value> row);
+  void add_total_row(const Result& day);
   void judge(const Result& window);
   void send_to_store(Target& target, const Result& result);
   static void add_to_batch(Target& target, const Result& result);
@@ -85,7 +88,7 @@ class Outputs {
   Target totals_;
   Target anomalies_;
   std::optional<RowFile> set_aside_;
-  std::optional<TrafficSample> sample_;
+  std::map<std::pair<Hour, std::int64_t>, Result> running_totals_;  // The latest, for the map.
   std::uint64_t events_ = 0;
   std::uint64_t late_events_ = 0;
   std::uint64_t late_for_totals_ = 0;

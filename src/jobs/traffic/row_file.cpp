@@ -21,7 +21,7 @@ RowFile::RowFile(Job& job, std::string path, const TableLayout& layout,
                  std::optional<std::uint64_t> kept_bytes)
     : job_(job), summary_{layout.role, std::move(path)} {
   if (!kept_bytes) {
-    whole_.emplace(job, summary_.path, layout);
+    whole_.emplace(job, summary_.path, layout, Audience::file);
     return;
   }
   const char separator = separator_of(summary_.path, job.options());

@@ -5,7 +5,6 @@
 #include "jobs/traffic/from_files.hpp"
 #include "jobs/traffic/from_kafka.hpp"
 #include "jobs/traffic/settings.hpp"
-#include "jobs/traffic/traffic_sample.hpp"
 #include "movement/events/zone_groups.hpp"
 
 namespace geoshard {
@@ -21,7 +20,6 @@ Summary run_traffic(MPI_Comm communicator, const TrafficOptions& options) {
                                  .zone_id = options.zone_id,
                                  .events_crs = options.events.crs,
                                  .keeps_text_ids = !traffic::reads_kafka(options)});
-    if (zones.shapes() != nullptr && is_sampled(job)) traffic::sample_zones(job, *zones.shapes());
     if (traffic::reads_kafka(options)) {
       traffic::run_from_kafka(job, options, zones);
     } else {

@@ -7,7 +7,6 @@
 #include "geometry/step.hpp"
 #include "geoshard/error.hpp"
 #include "jobs/trips/places.hpp"
-#include "jobs/trips/sampled_rows.hpp"
 #include "movement/run_rule.hpp"
 
 namespace geoshard::trips {
@@ -54,9 +53,7 @@ Carpool::Carpool(Job& job, const TripsOptions& options, const std::string& crs)
       window_us_(to_us(options.carpool_window_s)),
       cube_m_(std::max(radii_per_cube * radius_m_, least_cube_m)),
       table_(job, options.carpool, pair_layout(crs)),
-      rides_(job.pool()) {
-  if (is_sampled(job)) sampler_.emplace(job, "carpool", SampledCarpool::most_rows);
-}
+      rides_(job.pool()) {}
 
 void Carpool::add(const Trip& trip, const SurfacePoint& origin, const SurfacePoint& destination) {
   const Way way{trip.start.time_us, origin, destination};
@@ -85,7 +82,6 @@ void Carpool::finish() {
   job_.count("carpool_pairs", pairs_);
 
   job_.phase("write");
-  if (sampler_) sampler_->finish();
   if (table_.finish() == 0 && has_trips) {
     job_.warn("no two trips could share a car; raise --carpool-radius or --carpool-window");
   }
@@ -143,11 +139,6 @@ void Carpool::add_pair(const Ride& first, const Ride& second) {
        to_s(std::abs(second.departure_us - first.departure_us)),
        table_.holds_geometry() ? Value(line_through(ends, builder_)) : Value()});
   ++pairs_;
-  if (!sampler_) return;
-  sampler_->offer(at_random(key_), [&] {
-    return sample_row(key_, SampledCarpool{first.id, format_time(first.departure_us), second.id,
-                                           format_time(second.departure_us), ends[0], ends[1]});
-  });
 }
 
 }  // namespace geoshard::trips

@@ -10,7 +10,6 @@
 #include "engine/group_by_key.hpp"
 #include "geometry/geodesic.hpp"
 #include "geoshard/trips.hpp"
-#include "io/write/result_sampler.hpp"
 #include "io/write/result_table.hpp"
 #include "jobs/trips/trip.hpp"
 
@@ -62,7 +61,6 @@ class Carpool {
   std::int64_t window_us_;
   double cube_m_;
   ResultTable table_;
-  std::optional<ResultSampler> sampler_;
   GroupByKey<std::uint64_t, Copy, std::int64_t> rides_;  // By cube and departure.
   SortKey key_;
   GeometryBuilder builder_;

@@ -3,7 +3,6 @@
 #include <tuple>
 #include <utility>
 #include "jobs/trips/esri_tables.hpp"
-#include "jobs/trips/sampled_tables.hpp"
 #include "movement/run_rule.hpp"
 
 namespace geoshard::trips {
@@ -18,13 +17,11 @@ FlowCounter::FlowCounter(Job& job, const TripsOptions& options, const Places& pl
       flows_(job.pool(), job.working_bytes() / 8) {
   if (!options.common.empty()) {
     common_table_ = is_esri_format(options.run.format)
-                        ? make_esri_common_table(job, options, places, crs)
+                        ? with_map(make_esri_common_table(job, options, places, crs),
+                                   make_common_table(job, options, places, crs, Audience::map))
                         : make_common_table(job, options, places, crs);
   }
   if (!options.flows.empty()) flow_table_ = make_flow_table(job, options, places, crs, more_);
-  if (!places.has_shapes()) return;
-  add_sample(job, common_table_, places, options.slice_s.has_value());
-  add_sample(job, flow_table_, places, options.slice_s.has_value());
 }
 
 void FlowCounter::add(const Route& route, const Trip& trip, double distance_m) {

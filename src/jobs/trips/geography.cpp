@@ -6,7 +6,7 @@
 #include "geometry/crs.hpp"
 #include "io/read/features/layer.hpp"
 #include "jobs/trips/grid.hpp"
-#include "movement/zones/zones.hpp"
+#include "movement/zones/zone_sample.hpp"
 
 namespace geoshard::trips {
 namespace {
@@ -55,10 +55,12 @@ Geography read_geography(Job& job, const TripsOptions& options, bool with_zones)
   if (with_zones && !options.zones.paths.empty()) {
     // The Esri layout states no datum, so its zones are taken to be in the same one.
     const bool keeps_datum = options.positions.layout == "esri";
-    geography.zones = std::make_unique<ZonePlaces>(read_zones(job, options.zones,
-                                                              {.name_column = options.zone_column,
-                                                               .margin_m = options.zone_margin_m,
-                                                               .keeps_datum = keeps_datum}));
+    Zones zones = read_zones(job, options.zones,
+                             {.name_column = options.zone_column,
+                              .margin_m = options.zone_margin_m,
+                              .keeps_datum = keeps_datum});
+    sample_zones(job, zones);
+    geography.zones = std::make_unique<ZonePlaces>(std::move(zones));
   }
   return geography;
 }

@@ -1,7 +1,6 @@
 #include "jobs/trips/results.hpp"
 
 #include "jobs/trips/esri_tables.hpp"
-#include "jobs/trips/sampled_tables.hpp"
 #include "movement/run_rule.hpp"
 
 namespace geoshard::trips {
@@ -20,12 +19,12 @@ Results::Results(Job& job, const TripsOptions& options, const Input& input, Carr
   if (!options.output.empty() && options.run.format == esri_tsv) {
     // That table takes the last of the carried columns.
     for (const std::string& name : esri_copied_columns(options.positions)) carried.carry_last(name);
-    trip_table_ = make_esri_trip_table(job, options, *geography_.grid);
+    trip_table_ = with_map(make_esri_trip_table(job, options, *geography_.grid),
+                           make_trip_table(job, options, carried, {}, geography_, Audience::map));
   } else if (!options.output.empty()) {
     trip_table_ = make_trip_table(
         job, options, carried, carried.keep(job, input, options.keep, options.output), geography_);
   }
-  if (!flows_) add_sample(job, trip_table_);
   if (!options.carpool.empty()) carpool_.emplace(job, options, geography_.crs);
 }
 

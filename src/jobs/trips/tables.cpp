@@ -19,8 +19,9 @@ using Type = Column::Type;
 template <class Row>
 class OwnTable : public Table<Row> {
  public:
-  OwnTable(Job& job, const std::string& path, const TableLayout& layout)
-      : table_(job, path, layout) {}
+  OwnTable(Job& job, const std::string& path, const TableLayout& layout,
+           Audience audience = Audience::both)
+      : table_(job, path, layout, audience) {}
 
   std::uint64_t finish() override { return table_.finish(); }
 
@@ -34,8 +35,9 @@ class OwnTable : public Table<Row> {
 class TripTable : public OwnTable<TripRow> {
  public:
   TripTable(Job& job, const TripsOptions& options, const CarriedColumns& carried,
-            CarriedColumns::Selection kept, const Geography& geography)
-      : OwnTable(job, options.output, {"trips", columns(options, carried, kept), geography.crs}),
+            CarriedColumns::Selection kept, const Geography& geography, Audience audience)
+      : OwnTable(job, options.output, {"trips", columns(options, carried, kept), geography.crs},
+                 audience),
         options_(options),
         zones_(geography.zones.get()),
         carried_(carried),
@@ -111,7 +113,8 @@ std::vector<Column> route_columns(std::vector<Column> columns,
 
 class CommonTable : public OwnTable<CommonDestination> {
  public:
-  CommonTable(Job& job, const TripsOptions& options, const Places& places, const std::string& crs)
+  CommonTable(Job& job, const TripsOptions& options, const Places& places, const std::string& crs,
+              Audience audience)
       : OwnTable(job, options.common,
                  {"common",
                   route_columns({{"origin_cell", places.name_type()},
@@ -121,7 +124,8 @@ class CommonTable : public OwnTable<CommonDestination> {
                                  {"percent", Type::real, 6},
                                  {"distance_m", Type::real, 1}},
                                 {"left", "bottom", "right", "top"}, options.slice_s.has_value()),
-                  crs}),
+                  crs},
+                 audience),
         places_(places),
         sliced_(options.slice_s.has_value()) {}
 
@@ -211,14 +215,15 @@ std::string slice_label(std::int64_t minute) {
 std::unique_ptr<Table<TripRow>> make_trip_table(Job& job, const TripsOptions& options,
                                                 const CarriedColumns& carried,
                                                 CarriedColumns::Selection kept,
-                                                const Geography& geography) {
-  return std::make_unique<TripTable>(job, options, carried, std::move(kept), geography);
+                                                const Geography& geography, Audience audience) {
+  return std::make_unique<TripTable>(job, options, carried, std::move(kept), geography, audience);
 }
 
 std::unique_ptr<Table<CommonDestination>> make_common_table(Job& job, const TripsOptions& options,
                                                             const Places& places,
-                                                            const std::string& crs) {
-  return std::make_unique<CommonTable>(job, options, places, crs);
+                                                            const std::string& crs,
+                                                            Audience audience) {
+  return std::make_unique<CommonTable>(job, options, places, crs, audience);
 }
 
 std::unique_ptr<Table<Flow>> make_flow_table(Job& job, const TripsOptions& options,

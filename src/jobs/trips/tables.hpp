@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include "engine/job.hpp"
 #include "geoshard/trips.hpp"
 #include "io/read/kept_columns.hpp"
+#include "io/write/result_table.hpp"
 #include "jobs/trips/flow_columns.hpp"
 #include "jobs/trips/geography.hpp"
 #include "jobs/trips/trip.hpp"
@@ -24,6 +26,23 @@ class Table {
   /// Collective. Writes the rows and returns their number.
   virtual std::uint64_t finish() = 0;
 };
+
+/// A table in Esri's layout, whose rows the map gets in ours.
+template <class Row>
+std::unique_ptr<Table<Row>> with_map(std::unique_ptr<Table<Row>> file,
+                                     std::unique_ptr<Table<Row>> map) {
+  struct Both : Table<Row> {
+    void add(const Row& row) override {
+      for (const auto& table : tables) table->add(row);
+    }
+    std::uint64_t finish() override { return tables[0]->finish() + tables[1]->finish(); }
+
+    std::array<std::unique_ptr<Table<Row>>, 2> tables;
+  };
+  auto both = std::make_unique<Both>();
+  both->tables = {std::move(file), std::move(map)};
+  return both;
+}
 
 struct TripRow {
   const Trip& trip;
@@ -61,10 +80,12 @@ std::string slice_label(std::int64_t minute);
 std::unique_ptr<Table<TripRow>> make_trip_table(Job& job, const TripsOptions& options,
                                                 const CarriedColumns& carried,
                                                 CarriedColumns::Selection kept,
-                                                const Geography& geography);
+                                                const Geography& geography,
+                                                Audience audience = Audience::both);
 std::unique_ptr<Table<CommonDestination>> make_common_table(Job& job, const TripsOptions& options,
                                                             const Places& places,
-                                                            const std::string& crs);
+                                                            const std::string& crs,
+                                                            Audience audience = Audience::both);
 std::unique_ptr<Table<Flow>> make_flow_table(Job& job, const TripsOptions& options,
                                              const Places& places, const std::string& crs,
                                              FlowColumns& more);

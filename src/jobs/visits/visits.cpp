@@ -6,7 +6,7 @@
 #include "jobs/visits/check_options.hpp"
 #include "jobs/visits/results.hpp"
 #include "jobs/visits/zone_search.hpp"
-#include "movement/zones/zones.hpp"
+#include "movement/zones/zone_sample.hpp"
 
 namespace geoshard {
 namespace visits {
@@ -18,6 +18,7 @@ void run(Job& job, const VisitsOptions& options, TrackSource& source) {
   source.open(job);
   SpreadLayer zones = read_zone_rows(
       job, options.zones, {.name_column = options.zone_column, .margin_m = options.zone_margin_m});
+  sample_zones(job, zones);
   Results results(job, options, source, zones);
   const bool has_tracks = find_stretches(
       job, source, zones, options.zone_margin_m,

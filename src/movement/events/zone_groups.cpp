@@ -11,6 +11,7 @@
 #include "io/read/columns/columns.hpp"
 #include "movement/events/place_sample.hpp"
 #include "movement/events/zone_columns.hpp"
+#include "movement/zones/zone_sample.hpp"
 #include "mpi/messages.hpp"
 
 namespace geoshard {
@@ -47,6 +48,7 @@ ZoneGroups::ZoneGroups(Job& job, const ZoneGroupOptions& options) {
     job.fact("zone_id", schema.columns[find_table_id_column(schema, options.zone_id)]);
   if (entries.empty()) throw Error(schema.path + " holds no zones");
   number_groups(entries);
+  if (shapes() != nullptr) sample_zones(job, *shapes());
 
   job.fact("zone_column", schema.columns[find_name_column(schema, options.zone_column)]);
 }

@@ -23,6 +23,8 @@ class PairOutput {
 
   bool holds_geometry() const { return table_.holds_geometry(); }
 
+  PairSample* sample() { return table_.sample(); }
+
   /// Whether a sum goes by PairRow::target_share.
   bool shares_sums() const;
 

@@ -29,6 +29,7 @@ void PairTable::adapt_to(const Sides& sides, const Drawing& drawing,
   for (const Side side : both_sides) has_ids_[side] = sides[side].has_ids;
   std::erase_if(written_,
                 [&](std::size_t i) { return std::ranges::count(unused, columns_[i].name) > 0; });
+  if (is_sampled(job_)) sample_.emplace(job_, request_, kept_, sides, layout_without_geometry());
   if (!holds_geometry()) {
     if (written_.size() < columns_.size()) open(std::nullopt);
     return;
@@ -43,9 +44,9 @@ void PairTable::adapt_to(const Sides& sides, const Drawing& drawing,
   open(geometry_ ? geometry_->crs() : drawing.made_in);
 }
 
-void PairTable::open(const std::optional<std::string>& geometry_crs) {
+TableLayout PairTable::layout_without_geometry() const {
   using Type = Column::Type;
-  TableLayout layout{role_, {}, geometry_crs.value_or("")};
+  TableLayout layout{role_};
   std::vector<Column>& columns = layout.columns;
   for (const Side side : both_sides) {
     if (!request_.shown[side]) continue;
@@ -57,10 +58,16 @@ void PairTable::open(const std::optional<std::string>& geometry_crs) {
       columns.push_back(column.output_column(name_of(side) + ("_" + column.name)));
     }
   }
-  if (geometry_crs) columns.push_back({"geometry", Type::geometry});
+  return layout;
+}
+
+void PairTable::open(const std::optional<std::string>& geometry_crs) {
+  TableLayout layout = layout_without_geometry();
+  layout.crs = geometry_crs.value_or("");
+  if (geometry_crs) layout.columns.push_back({"geometry", ValueType::geometry});
   // The reader of a pipe would take a moment without a writer for the end.
   if (!is_pipe(request_.output)) table_.reset();
-  table_ = std::make_unique<ResultTable>(job_, request_.output, layout);
+  table_ = std::make_unique<ResultTable>(job_, request_.output, layout, Audience::file);
 }
 
 void PairTable::add_id(Side side, const Record* record) {
@@ -93,6 +100,7 @@ void PairTable::add(Bytes key, const PairRow& row) {
   for (const Side side : both_sides) {
     if (!kept_[side].empty()) add_kept(side, row.records[side]);
   }
+  if (sample_) sample_->add(key, values_, row.records, row.shape_on_map);
   if (drawing_.side) {
     const Record* const record = row.records[*drawing_.side];
     values_.push_back(record != nullptr ? geometry_->of(*record) : Value());
@@ -101,6 +109,11 @@ void PairTable::add(Bytes key, const PairRow& row) {
   }
   table_->add(key, values_);
   values_.clear();
+}
+
+void PairTable::finish() {
+  if (sample_) sample_->finish();
+  table_->finish();
 }
 
 }  // namespace geoshard::pairs

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/write/result_table.hpp"
+#include "pairs/pair_sample.hpp"
 #include "pairs/results/pair_row.hpp"
 #include "pairs/written_geometry.hpp"
 
@@ -31,10 +32,14 @@ class PairTable {
 
   void add(Bytes key, const PairRow& row);
 
+  /// Null before `adapt_to`, and if the run has no map.
+  PairSample* sample() { return sample_ ? &*sample_ : nullptr; }
+
   /// Collective.
-  void finish() { table_->finish(); }
+  void finish();
 
  private:
+  TableLayout layout_without_geometry() const;
   void open(const std::optional<std::string>& geometry_crs);
   void add_id(Side side, const Record* record);
   void add_kept(Side side, const Record* record);
@@ -46,6 +51,7 @@ class PairTable {
   std::vector<Column> columns_;
   std::vector<std::size_t> written_;  // Of those columns.
   std::unique_ptr<ResultTable> table_;
+  std::optional<PairSample> sample_;
   PerSide<bool> has_ids_{};
   PerSide<bool> integer_ids_{};
   Drawing drawing_;

@@ -2,8 +2,6 @@
 
 declare const deck: any;
 
-/** A table, column by column. */
-type Columns = Record<string, any[]>;
 type Row = Record<string, any>;
 type Colour = number[];
 
@@ -24,12 +22,6 @@ interface RunReport {
   facts: Record<string, string>;
   warnings: string[];
   phases: { name: string; wall_s: Spread; peak_memory_bytes: Spread }[];
-}
-
-interface DrawnRun {
-  report: RunReport;
-  notes: string[];
-  tables: Record<string, Columns>;
 }
 
 /** A heading, then pairs of name and value. */

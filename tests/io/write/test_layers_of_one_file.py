@@ -130,7 +130,9 @@ def test_the_map_is_that_of_separate_files(geoshard, job, outputs):
     for name in ("{}.fgb", "all.gpkg", "{}.shp"):
         geoshard.job(*job.split(), *all_to(name, outputs))
         geoshard.ok("map", "report.json", "-o", "map.html")
-        drawn.append(drawn_runs(geoshard)[0]["tables"])
+        (run,) = drawn_runs(geoshard)
+        # A Shapefile shortens the columns' names.
+        drawn.append({role: list(table.values()) for role, table in run["tables"].items()})
     assert drawn[0] == drawn[1] == drawn[2] != {}
 
 

@@ -62,10 +62,10 @@ def test_the_map_is_the_same_for_both(geoshard):
     for spell in (str, spelt("%Y-%m-%d %H:%M:%S")):
         write(geoshard, spell)
         tables(geoshard, "--map", "map.html", "--report", "run.json")
-        drawn.append(drawn_runs(geoshard)[0]["tables"])
+        drawn.append(drawn_runs(geoshard)[0]["shapes"]["segments"])
         geoshard.ok("map", "run.json", "-o", "map.html")
-        drawn.append(drawn_runs(geoshard)[0]["tables"])
+        drawn.append(drawn_runs(geoshard)[0]["shapes"]["segments"])
     assert (
         drawn[0] == drawn[1] == drawn[2] == drawn[3]
-        and sum(drawn[0]["segments_parts"]["size"]) == 120
+        and sum(len(line) for (line,) in drawn[0]) == 120
     )
