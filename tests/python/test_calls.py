@@ -1,5 +1,6 @@
 """Arguments, outputs, errors and warnings of a call."""
 
+import base64
 import inspect
 import json
 import pickle
@@ -7,6 +8,7 @@ import re
 import runpy
 import subprocess
 import sys
+import zlib
 from datetime import timedelta
 from pathlib import Path
 
@@ -223,3 +225,32 @@ def test_a_run_is_drawn_after_its_files_are_gone():
     assert Path("page.html").read_text() == page.html
     run = geoshard.trips(pd.concat([fixes()]), map="own.html")
     assert run.map().html == Path("own.html").read_text()
+
+
+@pytest.mark.filterwarnings("ignore::geoshard.GeoshardWarning")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "join(a, b)",
+        "near(b, a, nearest=1)",
+        "overlay(a, b)",
+        "tracks(fixes, lines=True)",
+        "stays(fixes, roam='10km', stop='1min')",
+        "visits(fixes, zones=a)",
+        "encounters(fixes, within='100m')",
+        "trips(fixes, flows=True, output='trips.gpkg')",
+        "cluster(fixes, eps_sp='100m')",
+        "hexbin(fixes)",
+    ],
+)
+def test_every_job_is_drawn_with_the_layers_of_its_own_map(call):
+    require_feature("maps")
+    names = vars(geoshard) | {"a": zones(), "b": pickups(), "fixes": fixes()}
+    later, at_once = (eval(text, names).map() for text in (call, call[:-1] + ", map=True)"))
+    assert layers_of(later) and layers_of(later) == layers_of(at_once)
+
+
+def layers_of(page):
+    packed = re.search(r'id="data">([^<]*)<', page.html)[1]
+    (run,) = json.loads(zlib.decompress(base64.b64decode(packed), wbits=47))["runs"]
+    return sorted((layer["name"], layer["rows"]) for layer in run["layers"])
