@@ -36,6 +36,15 @@ def zones_over(bench: Bench, source: Path, count: int) -> Path:
     return path
 
 
+def depots_in(bench: Bench, source: Path, count: int) -> Path:
+    """Circles of about 300 m round some of the positions."""
+    path = bench.data / f"depots_{source.stem}.csv"
+    places = pl.read_csv(source, columns=["lon", "lat"], n_rows=1_000_000).sample(count, seed=1)
+    shapes = shapely.buffer(shapely.points(places.to_numpy()), 0.003)
+    pl.DataFrame({"id": range(count), "geometry": list(shapely.to_wkt(shapes, 7))}).write_csv(path)
+    return path
+
+
 def tracks(bench: Bench) -> None:
     source, _ = fleet(bench, 40)
     for ending, scan in ((".parquet", pl.scan_parquet), (".csv", pl.scan_csv)):
@@ -56,6 +65,7 @@ def beside_trips(bench: Bench) -> None:
     trips = bench.geoshard("trips", source, "-o", output, "--roam", "100m").seconds
     jobs: list[list[Word]] = [
         ["stays"],
+        ["visits", "--zones", depots_in(bench, source, 1000)],
         ["visits", "--zones", zones_over(bench, source, 1000)],
         ["encounters"],
     ]

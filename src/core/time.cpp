@@ -3,6 +3,8 @@
 #include <absl/time/time.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <map>
 #include <mutex>
 
@@ -14,11 +16,10 @@
 namespace geoshard {
 namespace {
 
-void append_digits(std::string& out, int value, std::size_t width) {
-  out.append(width, '0');
-  for (auto digit = out.rbegin(); width-- > 0; value /= 10) {
-    *digit++ = static_cast<char>('0' + (value % 10));
-  }
+/// Returns their end.
+char* put_digits(char* to, unsigned value, std::size_t width) {
+  for (std::size_t i = width; i-- > 0; value /= 10) to[i] = static_cast<char>('0' + (value % 10));
+  return to + width;
 }
 
 /// Null for an unknown name. Abseil also follows the yearly rule at the end of a zone's file, which
@@ -63,22 +64,26 @@ std::int64_t time_of(const CivilTime& civil) {
 
 void append_time(std::string& out, std::int64_t time_us) {
   const CivilTime civil = civil_time(time_us);
-  if (civil.year >= 0 && civil.year <= 9999) {
-    append_digits(out, civil.year, 4);
-  } else {
-    append_integer(out, civil.year);
-  }
-  append_digits(out += '-', civil.month, 2);
-  append_digits(out += '-', civil.day, 2);
-  append_digits(out += 'T', civil.hour, 2);
-  append_digits(out += ':', civil.minute, 2);
-  append_digits(out += ':', civil.second, 2);
+  std::array<char, 40> text;
+  const bool has_four_digits = civil.year >= 0 && civil.year <= 9999;
+  char* end = has_four_digits ? put_digits(text.data(), civil.year, 4)
+                              : std::to_chars(text.begin(), text.begin() + 12, civil.year).ptr;
+  const auto put = [&end](char separator, int value, std::size_t width) {
+    *end = separator;
+    end = put_digits(end + 1, value, width);
+  };
+  put('-', civil.month, 2);
+  put('-', civil.day, 2);
+  put('T', civil.hour, 2);
+  put(':', civil.minute, 2);
+  put(':', civil.second, 2);
   if (civil.microsecond % 1000 != 0) {
-    append_digits(out += '.', civil.microsecond, 6);
+    put('.', civil.microsecond, 6);
   } else if (civil.microsecond != 0) {
-    append_digits(out += '.', civil.microsecond / 1000, 3);
+    put('.', civil.microsecond / 1000, 3);
   }
-  out += 'Z';
+  *end++ = 'Z';
+  out.append(text.data(), end - text.data());
 }
 
 std::string format_time(std::int64_t time_us) {

@@ -30,7 +30,9 @@ struct IdKey {
       for (const char byte : id) head = (head << 8) | static_cast<unsigned char>(byte);
     }
     size_class = static_cast<std::uint32_t>(std::min(size, inline_bytes + 1));
-    hash = mix(mix(head + size_class) ^ tail) >> 32;
+    const std::uint64_t sum =
+        ((head + size_class) * 0xbf58476d1ce4e5b9) + (tail * 0x94d049bb133111eb);
+    hash = ((sum ^ (sum >> 32)) * 0x9e3779b97f4a7c15) >> 32;
   }
 
   std::uint64_t head;

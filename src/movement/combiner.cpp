@@ -80,25 +80,28 @@ void Combiner::add_step(const PositionBatch& batch, std::size_t begin, std::size
       if (guesses[row] < texts_.size()) __builtin_prefetch(texts_[guesses[row]].last.data(), 1);
     }
     if (const std::size_t row = i - (2 * ahead); row < count) {
-      absorb<has_text>(open_.number_of(ids[row], keys[row], guesses[row]),
-                       fix_at(batch, begin + row),
+      absorb<has_text>(open_.number_of(ids[row], keys[row], guesses[row]), batch, begin + row,
                        has_text ? carried_.of(batch, begin + row) : Bytes());
     }
   }
 }
 
 template <bool has_text>
-[[gnu::always_inline]] inline void Combiner::absorb(std::uint32_t number, const Fix& fix,
+[[gnu::always_inline]] inline void Combiner::absorb(std::uint32_t number,
+                                                    const PositionBatch& batch, std::size_t row,
                                                     Bytes text) {
   Open& open = open_[number];
-  if (open.fixes > 0 && fix.time_us >= open.last.time_us &&
-      rule_.appends(open.last, open.fixes, fix)) [[likely]] {
-    ++open.fixes;
-    open.last = fix;
-    if (has_text) store(texts_[number].last, text);
-  } else {
-    absorb_as_first(number, fix, text);
+  // The rare ways make their own, so that this one never has to lie in memory.
+  const Fix fix = fix_at(batch, row);
+  const bool is_usual = open.fixes > 0 && open.fixes < UINT32_MAX && !rule_.run.day_zone &&
+                        rule_.spikes.is_plainly_likely(open.last, fix);
+  if (!is_usual && (open.fixes == 0 || fix.time_us < open.last.time_us ||
+                    !rule_.appends(open.last, open.fixes, fix_at(batch, row)))) [[unlikely]] {
+    return absorb_as_first(number, fix_at(batch, row), text);
   }
+  ++open.fixes;
+  open.last = fix;
+  if (has_text) store(texts_[number].last, text);
 }
 
 /// The fix starts a new piece or, in rows that run back in time, goes in front of the open one.

@@ -59,7 +59,7 @@ class Combiner {
   template <bool has_text>
   void add_step(const PositionBatch& batch, std::size_t begin, std::size_t count);
   template <bool has_text>
-  void absorb(std::uint32_t number, const Fix& fix, Bytes text);
+  void absorb(std::uint32_t number, const PositionBatch& batch, std::size_t row, Bytes text);
   void absorb_as_first(std::uint32_t number, const Fix& fix, Bytes text);
   void store(std::string& place, Bytes text);
   void emit(std::uint32_t number);

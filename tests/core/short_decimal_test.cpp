@@ -13,6 +13,12 @@
 namespace geoshard {
 namespace {
 
+double parse_short_decimal(std::string_view text, char decimal_mark) {
+  double value = 0;
+  parse_short_decimals({&text, 1}, decimal_mark, {&value, 1});
+  return value;
+}
+
 TEST(ShortDecimal, TakesTheUsualCoordinates) {
   EXPECT_EQ(parse_short_decimal("139.691234", '.'), 139.691234);
   EXPECT_EQ(parse_short_decimal("-74.0715", '.'), -74.0715);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cstring>
 #include <functional>
 
 #include "core/text.hpp"
@@ -14,11 +14,6 @@
 
 namespace geoshard {
 namespace {
-
-bool is_number(const Column& column) {
-  return column.type == Column::Type::integer || column.type == Column::Type::real ||
-         column.type == Column::Type::boolean || is_temporal(column.type);
-}
 
 std::uint32_t bit_of(GeometryType type) { return 1U << static_cast<int>(type); }
 
@@ -60,23 +55,40 @@ std::vector<GeometryType> GisFormat::geometry_types() const {
 }
 
 void BinaryFormat::encode(std::span<const Value> row, std::string& record) {
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    const Column& column = layout().columns[i];
-    const bool present = !std::holds_alternative<std::monostate>(row[i]);
-    put(record, present);
-    if (!present) continue;
-    if (is_geometry(column)) {
-      wkb_.clear();
-      append_wkb(wkb_, written_shape(std::get<GeometryView>(row[i])));
-      put_sized(record, wkb_);
-    } else if (column.type == Column::Type::real) {
-      put(record, real_of(row[i]));
-    } else if (is_number(column)) {
-      put(record, std::get<std::int64_t>(row[i]));
+  // An append would take longer than all else that a number needs.
+  const std::size_t fixed_bytes = row.size() * (1 + sizeof(std::int64_t));
+  std::size_t size = record.size();
+  record.resize(size + fixed_bytes + 64);
+  char* to = record.data();
+  const auto add = [&](const auto value) {
+    std::memcpy(to + size, &value, sizeof value);
+    size += sizeof value;
+  };
+  const Column* column = layout().columns.data();
+  for (const Value& value : row) {
+    const Column& own = *column++;
+    add(value.index() != 0);
+    if (value.index() == 0) continue;
+    if (own.type == Column::Type::real) {
+      add(real_of(value));
+    } else if (is_number(own)) {
+      add(std::get<std::int64_t>(value));
     } else {
-      put_sized(record, is_text(column.type) ? valid_text(row[i]) : std::get<Bytes>(row[i]));
+      if (is_geometry(own)) {
+        wkb_.clear();
+        append_wkb(wkb_, written_shape(std::get<GeometryView>(value)));
+      }
+      const Bytes bytes = is_geometry(own)    ? wkb_
+                          : is_text(own.type) ? valid_text(value)
+                                              : std::get<Bytes>(value);
+      add(static_cast<std::uint32_t>(bytes.size()));
+      if (const std::size_t most = size + bytes.size() + fixed_bytes; most > record.size())
+        record.resize(most);
+      to = record.data();
+      size += bytes.copy(to + size, bytes.size());
     }
   }
+  record.erase(size);
 }
 
 class BinaryFormat::Promoter : public RecordWriter {
@@ -124,11 +136,6 @@ std::unique_ptr<RecordWriter> BinaryFormat::in_one_type(
   const std::vector<GeometryType> types = geometry_types();
   if (types.size() != 1 || !has_members(types[0])) return writer;
   return std::make_unique<Promoter>(*this, std::move(writer));
-}
-
-std::optional<Bytes> take_value(ByteReader& record, const Column& column) {
-  if (!record.get<bool>()) return std::nullopt;
-  return is_number(column) ? record.take(sizeof(std::int64_t)) : record.sized();
 }
 
 void append_taken_value(std::string& out, const Column& column, Bytes value) {

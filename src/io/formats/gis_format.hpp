@@ -17,6 +17,11 @@ inline bool is_geometry(const Column& column) {
   return column.type == Column::Type::geometry || column.type == Column::Type::written_geometry;
 }
 
+inline bool is_number(const Column& column) {
+  return column.type == Column::Type::integer || column.type == Column::Type::real ||
+         column.type == Column::Type::boolean || is_temporal(column.type);
+}
+
 /// A job may hand a whole number to a column of reals.
 inline double real_of(const Value& value) {
   const auto* const whole = std::get_if<std::int64_t>(&value);
@@ -80,7 +85,10 @@ class BinaryFormat : public GisFormat {
 };
 
 /// The next value of a BinaryFormat's record.
-std::optional<Bytes> take_value(ByteReader& record, const Column& column);
+inline std::optional<Bytes> take_value(ByteReader& record, const Column& column) {
+  if (!record.get<bool>()) return std::nullopt;
+  return is_number(column) ? record.take(sizeof(std::int64_t)) : record.sized();
+}
 
 /// Appends what `take_value` gave, other than geometry, as text that loses nothing.
 void append_taken_value(std::string& out, const Column& column, Bytes value);

@@ -37,6 +37,9 @@ struct TableLayout {
   /// The role of the output that this table is one of the layers of. In a GeoPackage they replace
   /// all layers of that output's earlier run.
   std::string layer_of;
+
+  /// The rows come by rising key, on each rank and from rank to rank.
+  bool is_in_order = false;
 };
 
 /// The first alternative is "no value". A boolean is 0 or 1, and a decimal the bytes of an

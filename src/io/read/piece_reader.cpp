@@ -104,14 +104,20 @@ bool PieceReader::has_broken_text(const RowBatch& batch, std::size_t row) const 
 /// The same for all rows at once, and so much faster where the answer is no.
 bool PieceReader::may_have_broken_text(const RowBatch& batch) const {
   if (!batch.whole.empty()) return false;
-  char all_bits = 0;
+  std::uint64_t all_bits = 0;
   for (const std::size_t slot : typing_->text_slots()) {
     for (const std::string_view text : batch.columns[slot].text) {
       if (!may_be_text(text)) continue;
-      for (const char byte : text) all_bits = static_cast<char>(all_bits | byte);
+      if (text.size() < sizeof all_bits) {
+        for (const char byte : text) all_bits |= static_cast<unsigned char>(byte);
+        continue;
+      }
+      all_bits |= load<std::uint64_t>(text.data() + text.size() - sizeof all_bits);
+      for (std::size_t at = 0; at + sizeof all_bits < text.size(); at += sizeof all_bits)
+        all_bits |= load<std::uint64_t>(text.data() + at);
     }
   }
-  return (all_bits & 0x80) != 0;
+  return (all_bits & 0x8080808080808080) != 0;
 }
 
 /// Stops at a row that ends the job, since the job may yet find a bad one before it.

@@ -25,6 +25,11 @@ class JointFile {
   /// Collective. Each rank writes its rows after those of the lower ranks.
   void write(Sorter& rows, const FilePart& part, const WriterFactory& make_writer);
 
+  /// The same in two steps, for rows that are written as they are made. Rank 0's go to the file at
+  /// once, and the bytes of the others wait until `end`, which is collective.
+  RecordWriter& begin(const FilePart& part, const WriterFactory& make_writer);
+  void end();
+
  private:
   void take(Bytes bytes);
   void write_at(std::uint64_t offset, Bytes bytes);
@@ -39,6 +44,9 @@ class JointFile {
   std::optional<std::uint64_t> start_;
   std::uint64_t written_ = 0;
   std::uint64_t all_bytes_ = 0;
+  bool is_placed_ = false;
+  std::optional<OutputFile> own_;
+  std::unique_ptr<RecordWriter> writer_;
 };
 
 }  // namespace geoshard

@@ -4,7 +4,6 @@
 
 #include "engine/records.hpp"
 #include "geoshard/error.hpp"
-#include "io/write/joint_file.hpp"
 #include "io/write/parts.hpp"
 #include "io/write/replacement.hpp"
 
@@ -53,9 +52,15 @@ void OrderedOutput::require_no_input(const std::string& path) const {
   }
 }
 
+void OrderedOutput::expect_in_order() {
+  if (job_.options().parts || !traits_.is_made_of_parts) return;
+  joint_ = std::make_unique<JointFile>(job_, file_.get(), path_);
+  if (joint_->is_open()) stream_ = &joint_->begin(own_part({.shares_file = true}), make_writer_);
+}
+
 std::uint64_t OrderedOutput::finish() {
   const Comm& comm = job_.comm();
-  FilePart part{.rows = comm.sum(rows_.size())};
+  FilePart part{.rows = comm.sum(rows_.size() + streamed_rows_)};
   const bool is_further_layer = traits_.takes_layers && join_earlier_layers(part);
   std::unique_ptr<RecordWriter> writer;
   if (job_.options().parts) {
@@ -64,9 +69,10 @@ std::uint64_t OrderedOutput::finish() {
     require_no_input(path_);
     job_.add_output({role_, path_, part.rows});
     const std::uint64_t all_bytes = comm.sum(rows_.value_bytes());
-    if (all_bytes < least_joint_bytes) {
+    if (stream_ != nullptr) joint_->end();
+    if (stream_ == nullptr && all_bytes < least_joint_bytes) {
       rows_.gather(comm);
-    } else if (write_together(part, all_bytes)) {
+    } else if (stream_ != nullptr || write_together(part, all_bytes)) {
       if (file_) job_.publish_at_end(std::move(file_));
       return part.rows;
     }

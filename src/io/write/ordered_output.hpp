@@ -10,6 +10,7 @@
 #include "engine/sorter.hpp"
 #include "io/bytes/output_file.hpp"
 #include "io/formats/record_writer.hpp"
+#include "io/write/joint_file.hpp"
 
 namespace geoshard {
 
@@ -30,7 +31,16 @@ class OrderedOutput {
                 Traits traits);
 
   /// A text record brings its own line feed. Rows with equal keys are ordered by their bytes.
-  void add(Bytes key, Bytes record) { rows_.add(key, record); }
+  void add(Bytes key, Bytes record) {
+    if (stream_ == nullptr) return rows_.add(key, record);
+    stream_->write(record);
+    ++streamed_rows_;
+  }
+
+  /// Collective. A promise that the keys will rise on each rank and from rank to rank, and that the
+  /// writer needs to know nothing of the rows. They are then written as they come, where that can
+  /// be.
+  void expect_in_order();
 
   /// Collective. Sorts and writes the rows, and returns their number. The file appears when the job
   /// ends.
@@ -58,6 +68,9 @@ class OrderedOutput {
   Traits traits_;
   std::unique_ptr<OutputFile> file_;
   Sorter rows_;
+  std::unique_ptr<JointFile> joint_;
+  RecordWriter* stream_ = nullptr;
+  std::uint64_t streamed_rows_ = 0;
 };
 
 /// Collective. Streams all ranks' records to rank 0 by rising key, for stores that are no file.

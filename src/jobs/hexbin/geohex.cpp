@@ -121,8 +121,8 @@ Projected project(double lon, double lat) {
 Locator::Locator(int level)
     : level_(level),
       columns_(columns_at(level)),
-      steps_per_m_((1 << step_bits) / (6 * hex_size(level))),
-      margin_steps_(static_cast<std::int64_t>(tolerance_m * steps_per_m_) + 4) {}
+      lines_per_m_(1 / (6 * hex_size(level))),
+      safe_(0.5 - (tolerance_m * lines_per_m_)) {}
 
 std::uint64_t code_number(const Zone& zone) {
   const std::int64_t offset = offset_at(zone.level);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -49,34 +51,38 @@ class Locator {
 
   /// Sets `zone` to what `zone_at` gives, unless the position is too close to a border, or to
   /// the antimeridian. A returned std::optional would be slow to pass through memory.
-  bool find(Projected position, Zone& zone) const {
+  [[gnu::always_inline]] bool find(Projected position, Zone& zone) const {
     // Three families of lines cut the plane into triangles, six to a hexagon.
-    const auto rising = static_cast<std::int64_t>(position.rising * steps_per_m_);
-    const auto falling = static_cast<std::int64_t>(position.falling * steps_per_m_);
-    const std::int64_t north = rising + falling;
+    const Strip rising(position.rising * lines_per_m_);
+    const Strip falling(position.falling * lines_per_m_);
+    const Strip north((position.rising + position.falling) * lines_per_m_);
     zone.level = level_;
-    zone.x = third((north >> step_bits) + (rising >> step_bits) + 2);
-    zone.y = third((north >> step_bits) + (falling >> step_bits) + 2);
-    const bool wraps = zone.x - zone.y >= columns_;
-    return !wraps && !near_line(rising) && !near_line(falling) && !near_line(north);
+    zone.x = whole((north.number + rising.number + 1) * (1.0 / 3));
+    zone.y = whole((north.number + falling.number + 1) * (1.0 / 3));
+    return static_cast<bool>(int{zone.x - zone.y < columns_} & int{rising.off_middle < safe_} &
+                             int{falling.off_middle < safe_} & int{north.off_middle < safe_});
   }
 
  private:
-  static constexpr int step_bits = 24;  // Fixed-point steps between two lines.
+  /// Adding it rounds to a whole number, in a way that every processor's vectors can.
+  static constexpr double rounder = 0x1.8p52;
 
-  bool near_line(std::int64_t steps) const {
-    return ((steps + margin_steps_) & ((1 << step_bits) - 1)) <= 2 * margin_steps_;
-  }
+  struct Strip {
+    [[gnu::always_inline]] explicit Strip(double lines)
+        : number((lines - 0.5 + rounder) - rounder), off_middle(std::abs(lines - 0.5 - number)) {}
 
-  static std::int64_t third(std::int64_t value) {
-    constexpr std::int64_t bias = std::int64_t{1} << 32;
-    return static_cast<std::int64_t>(static_cast<std::uint64_t>(value + (3 * bias)) / 3) - bias;
+    double number;
+    double off_middle;
+  };
+
+  [[gnu::always_inline]] static std::int64_t whole(double value) {
+    return std::bit_cast<std::int64_t>(value + rounder) - std::bit_cast<std::int64_t>(rounder);
   }
 
   int level_;
   std::int64_t columns_;
-  double steps_per_m_;
-  std::int64_t margin_steps_;
+  double lines_per_m_;
+  double safe_;  // How far from a strip's middle a position is proved to be in it.
 };
 
 /// The code as a number; within a level, numbers and codes have the same order. Below 2^58.

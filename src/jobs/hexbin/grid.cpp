@@ -4,6 +4,7 @@
 #include <h3/h3api.h>
 #endif
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -11,6 +12,7 @@
 #include "core/not_built.hpp"
 #include "core/require.hpp"
 #include "core/text.hpp"
+#include "core/vectorised.hpp"
 #include "geometry/curve.hpp"
 #include "geoshard/error.hpp"
 #include "jobs/hexbin/geohex.hpp"
@@ -25,21 +27,27 @@ class GeohexGrid : public Grid {
     const auto covered = [lat](std::size_t row) {
       return std::abs(lat[row]) <= geohex::latitude_limit;
     };
-    projected_.resize(lon.size());
-    for (std::size_t row = 0; row < lon.size(); ++row) {
-      // The origin lies on a line of every level, so the locators leave it undecided.
-      projected_[row] = covered(row) ? geohex::project(lon[row], lat[row]) : geohex::Projected();
-    }
+    locators_.clear();
     for (std::size_t i = 0; i < levels.size(); ++i) {
-      const geohex::Locator locator(levels[i]);
+      locators_.emplace_back(levels[i]);
       places[i].resize(lon.size());
-      Place* const place = places[i].data();
-      for (std::size_t row = 0; row < lon.size(); ++row) {
-        if (geohex::Zone zone; locator.find(projected_[row], zone)) {
-          place[row] = place_of(zone);
-        } else {
-          place[row] =
-              covered(row) ? place_of(geohex::zone_at(lon[row], lat[row], levels[i])) : no_place;
+    }
+    for (std::size_t first = 0; first < lon.size(); first += vector_rows) {
+      const std::size_t count = std::min(vector_rows, lon.size() - first);
+      for (std::size_t i = 0, row = first; i < count; ++i, ++row) {
+        // The origin lies on a line of every level, so the locators leave it undecided.
+        const geohex::Projected position =
+            covered(row) ? geohex::project(lon[row], lat[row]) : geohex::Projected();
+        chunk_.rising[i] = position.rising;
+        chunk_.falling[i] = position.falling;
+      }
+      for (std::size_t level = 0; level < levels.size(); ++level) {
+        Place* const place = places[level].data();
+        const bool are_all_found = locate_chunk(locators_[level], chunk_);
+        std::copy_n(chunk_.places.begin(), count, place + first);
+        for (std::size_t row = first; !are_all_found && row < first + count; ++row) {
+          if (place[row] == no_place && covered(row))
+            place[row] = place_of(geohex::zone_at(lon[row], lat[row], levels[level]));
         }
       }
     }
@@ -78,7 +86,7 @@ class GeohexGrid : public Grid {
   static constexpr int level_shift = 2 * axis_bits;
   static constexpr std::int64_t axis_bias = std::int64_t{1} << (axis_bits - 1);
 
-  static Place place_of(const geohex::Zone& zone) {
+  [[gnu::always_inline]] static Place place_of(const geohex::Zone& zone) {
     return (static_cast<Place>(zone.level) << level_shift) |
            (static_cast<Place>(zone.x + axis_bias) << axis_bits) |
            static_cast<Place>(zone.y + axis_bias);
@@ -94,7 +102,27 @@ class GeohexGrid : public Grid {
     return geohex::zone_numbered(number_of(cell), level_of(cell));
   }
 
-  std::vector<geohex::Projected> projected_;
+  struct Chunk {
+    std::array<double, vector_rows> rising{};
+    std::array<double, vector_rows> falling{};
+    std::array<Place, vector_rows> places{};
+  };
+
+  /// False if it has left a position undecided, with no place.
+  GEOSHARD_VECTORISED static bool locate_chunk(geohex::Locator locator, Chunk& chunk) {
+    Place all_found = ~no_place;
+    for (std::size_t i = 0; i < vector_rows; ++i) {
+      geohex::Zone zone;
+      const Place found =
+          locator.find({chunk.rising[i], chunk.falling[i]}, zone) ? ~no_place : no_place;
+      chunk.places[i] = place_of(zone) & found;
+      all_found &= found;
+    }
+    return all_found != no_place;
+  }
+
+  std::vector<geohex::Locator> locators_;
+  Chunk chunk_;
 };
 
 #ifdef GEOSHARD_HAS_H3

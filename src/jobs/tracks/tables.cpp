@@ -1,5 +1,6 @@
 #include "jobs/tracks/tables.hpp"
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -32,7 +33,9 @@ Tables::Tables(Job& job, const TracksOptions& options, TrackSource& source)
     output.kept = source.keep_for(job, path);
     carried_.add_to(columns, output.kept);
     if (shapes) columns.push_back({"geometry", *shapes});
-    output.table.emplace(job, path, TableLayout{role, columns, wgs84});
+    output.table.emplace(
+        job, path,
+        TableLayout{.role = role, .columns = columns, .crs = wgs84, .is_in_order = true});
   };
   open(fixes_, options.output, "fixes",
        {{"id", text},
@@ -83,7 +86,14 @@ void Tables::end_row(Output& output, Bytes cells, RowTable::Draw draw) {
 void Tables::add_fixes(const Track& track) {
   std::vector<Value>& row = fixes_.table->row();
   std::int64_t run = -1;
+  std::array<Course, 64> courses;
   for (std::size_t i = 0; i < track.size(); ++i) {
+    // In a loop of their own, the processor works on several at once.
+    for (std::size_t ahead = std::max<std::size_t>(i, 1);
+         i % courses.size() == 0 && ahead < std::min(i + courses.size(), track.size()); ++ahead) {
+      if (track.before(ahead) == Break::none)
+        courses[ahead - i] = course_of(track[ahead - 1].place, track[ahead].place);
+    }
     const Fix& fix = track[i];
     const bool starts_run = track.before(i) != Break::none;
     if (starts_run) ++run;
@@ -96,7 +106,7 @@ void Tables::add_fixes(const Track& track) {
       row.resize(row.size() + 4);
     } else {
       const double step_s = to_s(fix.time_us - track[i - 1].time_us);
-      const Course course = course_of(track[i - 1].place, fix.place);
+      const Course& course = courses[i % courses.size()];
       row.emplace_back(step_s);
       row.emplace_back(course.length_m);
       row.emplace_back(course.length_m / step_s * 3.6);

@@ -1,9 +1,12 @@
 #include "jobs/visits/crossings.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <optional>
 
+#include "geometry/antimeridian.hpp"
 #include "geometry/orientation.hpp"
 #include "movement/zones/margin.hpp"
 
@@ -12,12 +15,6 @@ namespace {
 
 /// So many steps share one look-up among the shapes.
 constexpr std::size_t steps_at_once = 16;
-
-Box box_around(std::span<const Fix> fixes) {
-  Box box;
-  for (const Fix& fix : fixes) box.expand(fix.place.x, fix.place.y);
-  return box;
-}
 
 /// In degrees, how far the margin reaches from any place in the box.
 Point reach_from(const Box& box, double margin_m) {
@@ -33,20 +30,36 @@ Box grown(const Box& box, Point reach) {
 
 void Crossings::find(std::span<const Fix> fixes, Visit visit) {
   fixes_ = fixes;
+  std::array<Box, steps_at_once> room;
   for (std::size_t first = 0; first == 0 || first + 1 < fixes.size(); first += steps_at_once) {
     const FixRange range{first, std::min(first + steps_at_once, fixes.size() - 1)};
-    const Box box = box_around(fixes.subspan(first, range.size()));
-    const Point reach = reach_from(box, margin_m_);
-    const Box window = grown(box, reach);
-    if (window.min_x > -180 && window.max_x < 180 && box.width() <= 180) {
-      index_.search(window, [&](std::size_t number, Shape& shape) {
-        find_in_range(shape, range, reach);
-        hand_over(number, visit);
-      });
+    const auto step = [range](std::size_t i) {
+      return FixRange{range.first + i, std::min(range.first + i + 1, range.last)};
+    };
+    const std::span windows = std::span(room).first(std::max<std::size_t>(range.size() - 1, 1));
+    Box whole;
+    for (std::size_t i = 0; i < windows.size(); ++i)
+      whole.expand(windows[i] = box_of(fixes[step(i).first].place, fixes[step(i).last].place));
+    if (margin_m_ > 0) {
+      const Point reach = reach_from(whole, margin_m_);
+      whole = grown(whole, reach);
+      for (Box& window : windows) window = grown(window, reach);
+    }
+    if (may_leave_map(whole) || is_on_seam(whole)) {
+      for (std::size_t i = 0; i < windows.size(); ++i) find_across_seam(step(i), visit);
       continue;
     }
-    for (std::size_t fix = first; fix == first || fix < range.last; ++fix)
-      find_across_seam({fix, std::min(fix + 1, range.last)}, visit);
+    index_.search(whole, [&](std::size_t number, Shape& shape) {
+      std::uint32_t near = 0;
+      for (std::size_t i = 0; i < windows.size(); ++i)
+        near |= std::uint32_t{boxes_meet(windows[i], shape.box())} << i;
+      if (near == 0) return;
+      const std::size_t begin = std::countr_zero(near);
+      const std::size_t end = std::bit_width(near);
+      shape_ = &shape;
+      find_in_range({step(begin).first, step(end - 1).last}, windows.subspan(begin, end - begin));
+      hand_over(number, visit);
+    });
   }
 }
 
@@ -60,35 +73,45 @@ void Crossings::find_across_seam(FixRange step, Visit visit) {
   for_each_turn(grown(box, reach), [&](double turn) {
     const Point from{a.x + turn, a.y};
     const Point to{b.x + (wrap + turn), b.y};
-    index_.search(grown(box_of(from, to), reach), [&](std::size_t number, Shape& shape) {
-      find_in_step(shape, step, from, to, reach);
+    const Box window = grown(box_of(from, to), reach);
+    index_.search(window, [&](std::size_t number, Shape& shape) {
+      shape_ = &shape;
+      location_ = location_of(from);
+      find_in_step(step, from, to, window);
       hand_over(number, visit);
     });
   });
 }
 
-void Crossings::find_in_range(Shape& shape, FixRange range, Point reach) {
-  const Box window = grown(box_around(fixes_.subspan(range.first, range.size())), reach);
-  if (!boxes_meet(window, shape.box())) return;
-  if (!search_edges(shape, window, [](Point /*from*/, Point /*to*/) { return true; })) {
-    if (area_covers(shape, fixes_[range.first].place)) add_stretch({range.first}, {range.last});
-  } else if (range.size() <= 2) {
-    find_in_step(shape, range, fixes_[range.first].place, fixes_[range.last].place, reach);
-  } else {
-    const std::size_t middle = (range.first + range.last) / 2;
-    find_in_range(shape, {range.first, middle}, reach);
-    find_in_range(shape, {middle, range.last}, reach);
+Location Crossings::location_of(Point place) const {
+  return shape_->dimension() == 2 ? shape_->locate(place) : Location::exterior;
+}
+
+/// Each window holds what is within the margin of a step.
+void Crossings::find_in_range(FixRange range, std::span<const Box> windows) {
+  location_ = location_of(fixes_[range.first].place);
+  if (windows.size() > steps_at_once / 2) {
+    Box whole;
+    for (const Box& window : windows) whole.expand(window);
+    if (!search_edges(*shape_, whole, [](Point /*from*/, Point /*to*/) { return true; })) {
+      if (location_ != Location::exterior) add_stretch({range.first}, {range.last});
+      return;
+    }
+  }
+  for (std::size_t i = 0; i < windows.size(); ++i) {
+    const FixRange step{range.first + i, std::min(range.first + i + 1, range.last)};
+    find_in_step(step, fixes_[step.first].place, fixes_[step.last].place, windows[i]);
   }
 }
 
-void Crossings::find_in_step(Shape& shape, FixRange step, Point a, Point b, Point reach) {
+void Crossings::find_in_step(FixRange step, Point a, Point b, const Box& window) {
   parts_.clear();
-  if (shape.dimension() == 2) find_in_area(shape, a, b);
+  if (shape_->dimension() == 2) find_in_area(a, b);
   const auto is_whole = [this] {
     return !parts_.empty() && parts_.back().from == 0 && parts_.back().to == 1;
   };
   if (margin_m_ > 0 && !is_whole()) {
-    search_edges(shape, grown(box_of(a, b), reach), [&](Point c, Point d) {
+    search_edges(*shape_, window, [&](Point c, Point d) {
       if (const std::optional<Shares> part = near_edge(a, b, c, d, margin_m_))
         parts_.push_back(*part);
       return is_whole();
@@ -100,66 +123,69 @@ void Crossings::find_in_step(Shape& shape, FixRange step, Point a, Point b, Poin
   for (const Shares& part : parts_) add_stretch(along(part.from), along(part.to));
 }
 
-/// Between two contacts with the border, a step is wholly inside or outside.
-void Crossings::find_in_area(Shape& area, Point a, Point b) {
+/// Between two contacts with the border, a step is wholly inside or outside. Where all are plain
+/// crossings the two alternate.
+void Crossings::find_in_area(Point a, Point b) {
   contacts_.clear();
+  bool alternates = true;
   if (a != b) {
-    search_edges(area, box_of(a, b), [&](Point c, Point d) {
-      add_contact(a, b, c, d);
+    search_edges(*shape_, box_of(a, b), [&](Point c, Point d) {
+      alternates = add_contact(a, b, c, d) && alternates;
       return false;
     });
   }
-  const Location start = area.locate(a);
-  if (contacts_.empty()) {
-    if (start != Location::exterior) parts_.push_back({0, 1});
-    return;
-  }
-  std::ranges::sort(contacts_, {}, &Shares::from);
+  if (contacts_.size() > 1) std::ranges::sort(contacts_, {}, &Shares::from);
+  const Location start = location_;
   double reached = 0;
   const auto add_gap = [&](double until, Location known) {
     if (until <= reached) return;
     const double middle = (reached + until) / 2;
-    if (known == Location::boundary)
-      known = area.locate({a.x + ((b.x - a.x) * middle), a.y + ((b.y - a.y) * middle)});
+    if (!alternates && known == Location::boundary)
+      known = shape_->locate({a.x + ((b.x - a.x) * middle), a.y + ((b.y - a.y) * middle)});
     if (known != Location::exterior) parts_.push_back({reached, until});
   };
   for (const Shares& contact : contacts_) {
-    add_gap(contact.from, reached == 0 ? start : Location::boundary);
+    add_gap(contact.from, alternates ? location_ : reached == 0 ? start : Location::boundary);
     parts_.push_back(contact);
     reached = std::max(reached, contact.to);
+    location_ = location_ == Location::exterior ? Location::interior : Location::exterior;
   }
-  add_gap(1, area.locate(b));
+  if (!alternates) location_ = shape_->locate(b);
+  add_gap(1, location_);
 }
 
-/// A share is 0 or 1 only where that end lies on the edge.
-void Crossings::add_contact(Point a, Point b, Point c, Point d) {
-  if (precedes(d, c)) std::swap(c, d);  // Neighbours get the same share for an edge of both.
+/// A share is 0 or 1 only where that end lies on the edge. Returns false if they meet without
+/// crossing plainly.
+bool Crossings::add_contact(Point a, Point b, Point c, Point d) {
   const int side_c = orientation(a, b, c);
   const int side_d = orientation(a, b, d);
-  if (side_c * side_d > 0) return;
-  const auto share_of = [&](Point on_line) {
+  if (side_c * side_d > 0) return true;
+  const auto share_of = [&](Point vertex) {
     const auto axis = std::abs(b.x - a.x) >= std::abs(b.y - a.y) ? &Point::x : &Point::y;
     const double forwards = b.*axis > a.*axis ? 1 : -1;
-    if ((on_line.*axis - a.*axis) * forwards <= 0) return 0.0;
-    if ((on_line.*axis - b.*axis) * forwards >= 0) return 1.0;
-    return strictly_inside((on_line.*axis - a.*axis) / (b.*axis - a.*axis));
+    if ((vertex.*axis - a.*axis) * forwards <= 0) return 0.0;
+    if ((vertex.*axis - b.*axis) * forwards >= 0) return 1.0;
+    return strictly_inside((vertex.*axis - a.*axis) / (b.*axis - a.*axis));
   };
   if (side_c == 0 && side_d == 0) {
     contacts_.push_back({std::min(share_of(c), share_of(d)), std::max(share_of(c), share_of(d))});
-    return;
+    return false;
   }
+  const Point on_line = side_c == 0 ? c : d;
+  if (precedes(d, c)) std::swap(c, d);  // Neighbours get the same share for an edge of both.
   const int side_a = orientation(c, d, a);
   const int side_b = orientation(c, d, b);
-  if (side_a * side_b > 0) return;
+  if (side_a * side_b > 0) return true;
   const auto height = [&](Point end) {
     return std::abs(((d.x - c.x) * (end.y - c.y)) - ((d.y - c.y) * (end.x - c.x))) + 0x1p-1000;
   };
   const double share = side_a == 0   ? 0
                        : side_b == 0 ? 1
-                       : side_c == 0 ? share_of(c)
-                       : side_d == 0 ? share_of(d)
-                                     : strictly_inside(height(a) / (height(a) + height(b)));
+                       : side_c * side_d == 0
+                           ? share_of(on_line)
+                           : strictly_inside(height(a) / (height(a) + height(b)));
   contacts_.push_back({share, share});
+  return side_a * side_b * side_c * side_d != 0;
 }
 
 void Crossings::add_stretch(Along from, Along to) {

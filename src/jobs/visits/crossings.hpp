@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
+#include "geometry/shape.hpp"
 #include "geometry/zone_index.hpp"
 #include "movement/tracks/approach.hpp"
 #include "movement/tracks/track.hpp"
@@ -27,18 +28,21 @@ class Crossings {
 
  private:
   void find_across_seam(FixRange step, Visit visit);
-  void find_in_range(Shape& shape, FixRange range, Point reach);
-  void find_in_step(Shape& shape, FixRange step, Point a, Point b, Point reach);
-  void find_in_area(Shape& area, Point a, Point b);
-  void add_contact(Point a, Point b, Point c, Point d);
+  void find_in_range(FixRange range, std::span<const Box> windows);
+  void find_in_step(FixRange step, Point a, Point b, const Box& window);
+  void find_in_area(Point a, Point b);
+  Location location_of(Point place) const;
+  bool add_contact(Point a, Point b, Point c, Point d);
   void add_stretch(Along from, Along to);
   void hand_over(std::size_t shape, Visit visit);
 
   ZoneIndex index_;
   double margin_m_;
   std::span<const Fix> fixes_;
-  std::vector<Shares> contacts_;  // Of one step with a border.
-  std::vector<Shares> parts_;     // Of one step in a shape.
+  Shape* shape_ = nullptr;
+  Location location_ = Location::exterior;  // Of the latest fix, in its area.
+  std::vector<Shares> contacts_;            // Of one step with a border.
+  std::vector<Shares> parts_;               // Of one step in a shape.
   std::vector<std::pair<Along, Along>> stretches_;
 };
 

@@ -44,10 +44,10 @@ Passages::Passages(Job& job, const VisitsOptions& options, TrackSource& source)
 void Passages::add(const Track& track, std::span<const Visit> visits) {
   const Visit* origin = nullptr;
   for (const Visit& visit : visits) {
-    if (origin != nullptr && track.time_at(visit.enter) >= track.time_at(origin->leave)) {
+    if (origin != nullptr && visit.enter_us >= origin->leave_us) {
       add_leg(track, *origin, visit);
       origin = &visit;
-    } else if (origin == nullptr || track.time_at(visit.leave) > track.time_at(origin->leave)) {
+    } else if (origin == nullptr || visit.leave_us > origin->leave_us) {
       origin = &visit;
     }
   }

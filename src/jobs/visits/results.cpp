@@ -63,9 +63,7 @@ void Results::add(Track& track, std::span<Visit> stretches) {
 }
 
 void Results::write(const Track& track, const Visit& visit) {
-  const auto& [zone, enter, leave] = visit;
-  const std::int64_t enter_us = track.time_at(enter);
-  const std::int64_t leave_us = track.time_at(leave);
+  const auto& [zone, enter, leave, enter_us, leave_us] = visit;
   table_->append({track.id(), zone, enter_us, leave_us, to_s(leave_us - enter_us),
                   track.travelled_m(leave) - track.travelled_m(enter),
                   count_value(leave.fix + 1 - first_fix_of(visit)),

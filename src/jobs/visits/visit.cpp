@@ -1,6 +1,7 @@
 #include "jobs/visits/visit.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <tuple>
 
@@ -8,7 +9,7 @@ namespace geoshard::visits {
 
 bool VisitJoiner::joins(const Track& track, const Visit& visit, const Visit& next) const {
   const Along& leave = visit.leave;
-  if (next.zone != visit.zone) return false;
+  if (next.zone.data() != visit.zone.data() || next.zone.size() != visit.zone.size()) return false;
   if (next.enter <= leave) return true;
   if (next.enter.fix == leave.fix && leave.share > 0) {
     // Two polygons of a zone may round a crossing of their common border differently.
@@ -19,26 +20,29 @@ bool VisitJoiner::joins(const Track& track, const Visit& visit, const Visit& nex
         1e-12)
       return true;
   }
-  return track.time_at(next.enter) - track.time_at(leave) < merge_us_;
+  return merge_us_ > 0 && track.time_at(next.enter) - track.time_at(leave) < merge_us_;
 }
 
 std::span<const Visit> VisitJoiner::join(const Track& track, std::span<Visit> stretches) {
-  std::ranges::sort(stretches, {}, [](const Visit& one) { return std::tie(one.zone, one.enter); });
+  std::ranges::sort(stretches, {}, [](const Visit& one) {
+    return std::tuple(std::bit_cast<std::uintptr_t>(one.zone.data()), one.zone.size(), one.enter);
+  });
   std::size_t count = 0;
   for (std::size_t next = 0; next < stretches.size();) {
     Visit visit = stretches[next++];
     for (; next < stretches.size() && joins(track, visit, stretches[next]); ++next)
       visit.leave = std::max(visit.leave, stretches[next].leave);
-    if (track.time_at(visit.leave) - track.time_at(visit.enter) < least_us_) {
+    visit.enter_us = track.time_at(visit.enter);
+    visit.leave_us = track.time_at(visit.leave);
+    if (visit.leave_us - visit.enter_us < least_us_) {
       ++too_short_;
     } else {
       stretches[count++] = visit;
     }
   }
   const std::span visits = stretches.first(count);
-  std::ranges::sort(visits, {}, [&track](const Visit& one) {
-    return std::tuple(track.time_at(one.enter), one.zone, one.enter);
-  });
+  std::ranges::sort(visits, {},
+                    [](const Visit& one) { return std::tie(one.enter_us, one.zone, one.enter); });
   return visits;
 }
 

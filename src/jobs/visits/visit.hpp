@@ -9,9 +9,11 @@ namespace geoshard::visits {
 
 /// A part of a track that lies in a zone.
 struct Visit {
-  Bytes zone;
+  Bytes zone;  ///< Within a track, those of one zone point to the same bytes.
   Along enter;
   Along leave;
+  std::int64_t enter_us = 0;  ///< Only once it is joined.
+  std::int64_t leave_us = 0;
 };
 
 /// Makes an object's visits of its stretches in zones.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -25,7 +26,8 @@ class HeldZones {
  public:
   HeldZones(std::vector<Layer::Row> rows, double margin_m)
       : rows_(std::move(rows)), crossings_(shapes_of(rows_), margin_m) {
-    for (const Layer::Row& row : rows_) names_.push_back(zone_name(row));
+    std::set<Bytes> distinct;
+    for (const Layer::Row& row : rows_) names_.push_back(*distinct.insert(zone_name(row)).first);
   }
 
   /// The fixes are of one run, and the first of them has that number.

@@ -50,8 +50,8 @@ ZoneTotals::ZoneTotals(Job& job, const VisitsOptions& options, SpreadLayer& zone
 void ZoneTotals::add(const Track& track, std::span<const Visit> visits) {
   shares_.clear();
   for (std::size_t i = 0; i < visits.size(); ++i) {
-    const std::int64_t leave_us = track.time_at(visits[i].leave);
-    std::int64_t from_us = track.time_at(visits[i].enter);
+    const std::int64_t leave_us = visits[i].leave_us;
+    std::int64_t from_us = visits[i].enter_us;
     double from_m = track.travelled_m(visits[i].enter);
     do {
       const std::int64_t to_us =

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "io/formats/delimited/marks.hpp"
@@ -29,6 +30,7 @@ TEST(Marks, AreWhereAPlainLoopFindsThem) {
       const MarkCount count = find(text, {',', '\n', '"'}, found.data());
       found.resize(count.marks);
       ASSERT_EQ(found, expected);
+      ASSERT_EQ(count.firsts, std::ranges::count(text, ','));
       ASSERT_EQ(count.is_ascii, text.find('\xac') == std::string::npos);
     }
   }

@@ -254,7 +254,7 @@ void ArrowTable::read_batches(OpenBatches open, std::span<const ColumnRequest> r
     }
   }
 
-  constexpr std::int64_t most_rows = 2048;
+  constexpr std::int64_t most_rows = 512;
   for (RowBatch rows;;) {
     Owned<ArrowArray> batch;
     if (stream.get_next(&stream, &batch) != 0) throw damaged(stream.get_last_error(&stream));

@@ -45,7 +45,7 @@ class ArrowTable : public TableFile {
   /// It holds the pages of `columns_at_once` columns at a time.
   void take_sample(OpenBatches open, std::size_t columns_at_once);
 
-  /// Hands over a few thousand rows at a time, for as long as `take` returns true.
+  /// Hands over a few hundred rows at a time, for as long as `take` returns true.
   void read_batches(OpenBatches open, std::span<const ColumnRequest> requests,
                     FunctionRef<bool(RowBatch&)> take) const;
 

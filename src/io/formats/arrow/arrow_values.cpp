@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <iterator>
 #include <numeric>
 
@@ -38,6 +39,14 @@ std::int64_t integer_in(const char* values, std::int64_t index, Storage storage,
   }
 }
 
+/// Programs write extreme values for "infinity", which is no time.
+std::int64_t checked_time(std::int64_t time_us) {
+  constexpr std::int64_t ten_thousand_years_us = 3'652'500 * day_us;
+  return -ten_thousand_years_us < time_us && time_us < ten_thousand_years_us
+             ? time_us
+             : ColumnValues::no_time;
+}
+
 /// Of at most 38 digits.
 Unscaled unscaled_at(const char* value, int width) {
   return width >= 16 ? load<Unscaled>(value)
@@ -48,6 +57,7 @@ Unscaled unscaled_at(const char* value, int width) {
 
 void ArrowValues::read(const ArrowArray& batch, std::int64_t first, std::size_t count,
                        ColumnValues& values) {
+  if (read_dense(batch, first, count, values)) return;
   locate(batch, first, count);
   const bool is_plain = field_.meaning == Meaning::plain && !field_.shapes;
   if (wish_ == Wish::number && is_plain && field_.storage <= Storage::reals) {
@@ -74,6 +84,38 @@ void ArrowValues::read(const ArrowArray& batch, std::int64_t first, std::size_t 
   for (std::size_t i = 0, begin = 0; i < count; begin = ends_[i++]) {
     values.text[i] = ends_[i] == begin ? Bytes() : Bytes(made_.data() + begin, ends_[i] - begin);
   }
+}
+
+/// Doubles, microseconds and text that lie in a row need no look at each value's slot.
+bool ArrowValues::read_dense(const ArrowArray& batch, std::int64_t first, std::size_t count,
+                             ColumnValues& values) const {
+  if (field_.path.size() != 1 || field_.members > 1 || field_.shapes || field_.index_width != 0)
+    return false;
+  const ArrowArray& array = *batch.children[field_.path[0]];
+  if (batch.null_count != 0 || array.null_count != 0 || array.n_buffers == 0) return false;
+  const bool is_plain = field_.meaning == Meaning::plain;
+  const char* const start =
+      buffer_of(array, 1) + ((batch.offset + array.offset + first) * field_.width);
+  if (wish_ == Wish::number && is_plain && field_.storage == Storage::reals && field_.width == 8) {
+    values.numbers.resize(count);
+    std::memcpy(values.numbers.data(), start, count * sizeof(double));
+  } else if (wish_ == Wish::time && field_.meaning == Meaning::timestamp &&
+             field_.unit_ns == 1000) {
+    values.times_us.resize(count);
+    for (std::size_t i = 0; i < count; ++i)
+      values.times_us[i] = checked_time(load<std::int64_t>(start + (8 * i)));
+  } else if ((is_plain || field_.meaning == Meaning::text) && field_.storage == Storage::bytes &&
+             field_.width == 4) {
+    const char* const data = buffer_of(array, 2) != nullptr ? buffer_of(array, 2) : "";
+    values.text.resize(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto [begin, end] = load<std::array<std::int32_t, 2>>(start + (4 * i));
+      values.text[i] = Bytes(data + begin, end - begin);
+    }
+  } else {
+    return false;
+  }
+  return true;
 }
 
 void ArrowValues::locate(const ArrowArray& batch, std::int64_t first, std::size_t count) {
@@ -124,14 +166,11 @@ inline double ArrowValues::real_at(std::int64_t slot) const {
   return arrow::util::Float16::FromBits(load<std::uint16_t>(value_at(slot))).ToDouble();
 }
 
-/// Programs write extreme values for "infinity", which is no time.
 inline std::int64_t ArrowValues::time_at(std::int64_t slot) const {
-  constexpr std::int64_t ten_thousand_years_us = 3'652'500 * day_us;
   std::int64_t time_us = integer_at(slot);
   if (field_.unit_ns == 1) return floor_divide(time_us, 1000);
-  const bool is_time = !__builtin_mul_overflow(time_us, field_.unit_ns / 1000, &time_us) &&
-                       -ten_thousand_years_us < time_us && time_us < ten_thousand_years_us;
-  return is_time ? time_us : ColumnValues::no_time;
+  return __builtin_mul_overflow(time_us, field_.unit_ns / 1000, &time_us) ? ColumnValues::no_time
+                                                                          : checked_time(time_us);
 }
 
 void ArrowValues::read_numbers(std::vector<double>& numbers) const {

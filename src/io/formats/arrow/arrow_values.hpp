@@ -21,6 +21,8 @@ class ArrowValues {
  private:
   static constexpr std::int64_t null = -1;
 
+  bool read_dense(const ArrowArray& batch, std::int64_t first, std::size_t count,
+                  ColumnValues& values) const;
   void locate(const ArrowArray& batch, std::int64_t first, std::size_t count);
   void enter(const ArrowArray& array);
   void read_numbers(std::vector<double>& numbers) const;

@@ -47,9 +47,9 @@ bool has_offsets(const Column& column) {
   return is_text(column.type) || column.type == ValueType::binary || is_geometry(column);
 }
 
-void append_bit(std::string& bits, std::int64_t index, bool is_set) {
-  if (index % 8 == 0) bits += '\0';
-  if (is_set) bits.back() = static_cast<char>(bits.back() | (1 << (index % 8)));
+void set_bit(char* bits, std::int64_t index, bool is_set) {
+  const int bit = 1 << (index % 8);
+  bits[index / 8] = static_cast<char>(is_set ? bits[index / 8] | bit : bits[index / 8] & ~bit);
 }
 
 }  // namespace
@@ -69,7 +69,13 @@ BatchWriter::BatchWriter(OutputFile& file, const TableLayout& layout,
       path_(file.path()),
       columns_(layout.columns),
       batch_bytes_(batch_bytes),
+      most_rows_(1 + (batch_bytes / (8 * columns_.size()))),
       buffers_(columns_.size()) {
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    buffers_[i].values = OwnedBytes::of_size(
+        (most_rows_ + 1) * (columns_[i].type == ValueType::decimal ? sizeof(Unscaled) : 8));
+    buffers_[i].set(0, std::int64_t{0});
+  }
   const std::string box_name = with_boxes ? unused_name("bbox", layout) : "";
   arrow::FieldVector fields;
   std::shared_ptr<arrow::KeyValueMetadata> geo;
@@ -98,30 +104,36 @@ void BatchWriter::write(Bytes record) {
   if (held_bytes_ + size > batch_bytes_) flush();
   held_bytes_ += size;
   ByteReader reader(record);
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    const Column& column = columns_[i];
-    Buffers& to = buffers_[i];
-    const std::optional<Bytes> value = take_value(reader, column);
-    append_bit(to.validity, rows_, value.has_value());
-    if (i == boxed_column_) add_box(value);
-    if (has_offsets(column)) {
-      if (rows_ == 0) put(to.values, std::int32_t{0});
-      if (value) to.bytes += *value;
-      put(to.values, static_cast<std::int32_t>(to.bytes.size()));
-    } else if (column.type == ValueType::decimal) {
-      put(to.values, value ? load<Unscaled>(value->data()) : 0);
-    } else {
-      const std::int64_t bits = value ? load<std::int64_t>(value->data()) : 0;
+  const std::int64_t row = rows_++;
+  Buffers* to = buffers_.data();
+  for (const Column& column : columns_) {
+    Buffers& own = *to++;
+    const bool is_present = reader.get<bool>();
+    if (!is_present) {
+      own.validity.resize((most_rows_ / 8) + 1, '\xff');
+      set_bit(own.validity.data(), row, false);
+    }
+    if (is_number(column)) {
+      const std::int64_t bits = is_present ? reader.get<std::int64_t>() : 0;
       if (column.type == ValueType::boolean) {
-        append_bit(to.values, rows_, bits != 0);
+        if (row % 8 == 0) own.set(row / 8, char{0});
+        set_bit(own.values.data.get(), row, bits != 0);
       } else if (column.type == ValueType::date) {
-        put(to.values, static_cast<std::int32_t>(floor_divide(bits, day_us)));
+        own.set(row, static_cast<std::int32_t>(floor_divide(bits, day_us)));
       } else {
-        put(to.values, bits);
+        own.set(row, bits);
       }
+      continue;
+    }
+    const Bytes value = is_present ? reader.sized() : Bytes();
+    if (column.type == ValueType::decimal) {
+      own.set(row, is_present ? load<Unscaled>(value.data()) : 0);
+    } else {
+      own.set(row + 1, static_cast<std::int32_t>((own.bytes += value).size()));
+      if (boxed_column_ && is_geometry(column))
+        add_box(is_present ? std::optional(value) : std::nullopt);
     }
   }
-  ++rows_;
 }
 
 void BatchWriter::add_box(std::optional<Bytes> wkb) {
@@ -134,9 +146,12 @@ void BatchWriter::add_box(std::optional<Bytes> wkb) {
 void BatchWriter::flush() {
   if (rows_ == 0) return;
   const auto lent = [](Bytes bytes) { return std::make_shared<arrow::Buffer>(bytes); };
+  const auto validity_of = [&](std::size_t i) {
+    return buffers_[i].validity.empty() ? nullptr : lent(buffers_[i].validity);
+  };
   arrow::ArrayDataVector arrays;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    arrow::BufferVector buffers = {lent(buffers_[i].validity), lent(buffers_[i].values)};
+    arrow::BufferVector buffers = {validity_of(i), lent(buffers_[i].values.bytes())};
     if (has_offsets(columns_[i])) buffers.push_back(lent(buffers_[i].bytes));
     arrays.push_back(arrow::ArrayData::Make(schema_->field(static_cast<int>(i))->type(), rows_,
                                             std::move(buffers)));
@@ -147,13 +162,13 @@ void BatchWriter::flush() {
       sides.push_back(arrow::ArrayData::Make(arrow::float32(), rows_, {nullptr, lent(side)}, 0));
     }
     arrays.push_back(arrow::ArrayData::Make(schema_->fields().back()->type(), rows_,
-                                            {lent(buffers_[*boxed_column_].validity)}, sides));
+                                            {validity_of(*boxed_column_)}, sides));
   }
   write_batch(*arrow::RecordBatch::Make(schema_, rows_, std::move(arrays)));
   for (std::string& side : box_sides_) side.clear();
   for (Buffers& buffers : buffers_) {
     buffers.validity.clear();
-    buffers.values.clear();
+
     buffers.bytes.clear();
   }
   rows_ = 0;

@@ -65,10 +65,16 @@ class BatchWriter : public RecordWriter {
   std::shared_ptr<arrow::Schema> schema_;  ///< With GeoArrow's metadata and the `geo` key.
 
  private:
+  /// With room for a whole batch, which costs nothing until it is filled.
   struct Buffers {
-    std::string validity;
-    std::string values;  // Or the offsets into `bytes`.
+    OwnedBytes values;  // Or the offsets into `bytes`.
     std::string bytes;
+    std::string validity;  // Empty while there is no null.
+
+    template <class T>
+    void set(std::int64_t row, T value) {
+      std::memcpy(values.data.get() + (row * sizeof value), &value, sizeof value);
+    }
   };
 
   void add_box(std::optional<Bytes> wkb);
@@ -76,6 +82,7 @@ class BatchWriter : public RecordWriter {
   std::string path_;
   std::vector<Column> columns_;
   std::size_t batch_bytes_;
+  std::size_t most_rows_;
   std::vector<Buffers> buffers_;
   std::optional<std::size_t> boxed_column_;
   std::array<std::string, 4> box_sides_;

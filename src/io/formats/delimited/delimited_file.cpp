@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/codec.hpp"
 #include "core/text.hpp"
@@ -49,6 +50,38 @@ class Batcher {
     if (size_ == batch_rows) flush();
   }
 
+  /// Takes the block's leading rows that start within `bytes` and need no closer look, a column at
+  /// a time. Returns their number.
+  std::size_t add_even_rows(RowScanner& scanner, std::uint64_t bytes, std::uint64_t first_line) {
+    const char* const text = scanner.rest().data();
+    const std::span<const std::uint32_t> marks =
+        scanner.is_ascii() ? scanner.marks_of_even_rows(width_) : std::span<const std::uint32_t>();
+    const std::size_t width = width_;
+    std::size_t taken = 0;
+    for (std::size_t begin = 0; taken * width < marks.size();) {
+      const std::uint32_t* const first = marks.data() + (taken * width);
+      const std::size_t most_rows = std::min(batch_rows, (marks.size() / width) - taken);
+      std::string_view* const whole = batch_.whole.data();
+      std::size_t rows = 0;
+      for (const std::uint32_t* row = first; rows < most_rows && begin < bytes;
+           ++rows, row += width) {
+        const std::uint32_t end = row[width - 1];
+        if (row[0] == begin || text[begin] <= ' ') break;
+        whole[rows] = {text + begin, end - begin - (text[end - 1] == '\r' ? 1 : 0)};
+        if (whole[rows] == layout_.header || whole[rows] == layout_.units) break;
+        begin = end + 1;
+      }
+      for (std::size_t i = 0; i < requests_.size(); ++i)
+        cut_column(requests_[i].column, text, first, rows, batch_.columns[i].text.data());
+      std::iota(batch_.lines.begin(), batch_.lines.end(), first_line + taken);
+      taken += size_ = rows;
+      flush();
+      if (rows < most_rows) break;
+    }
+    if (taken > 0) scanner.skip_to(&marks[(taken * width) - 1]);
+    return taken;
+  }
+
   void flush() {
     if (size_ == 0) return;
     resize(size_);
@@ -62,6 +95,21 @@ class Batcher {
   }
 
  private:
+  void cut_column(std::size_t column, const char* text, const std::uint32_t* marks,
+                  std::size_t rows, std::string_view* fields) const {
+    const std::string_view* const whole = batch_.whole.data();
+    const std::size_t width = width_;
+    if (column >= width) {
+      std::fill_n(fields, rows, std::string_view());
+      return;
+    }
+    marks += column;
+    for (std::size_t row = 0; row < rows; ++row, marks += width) {
+      fields[row] = {column == 0 ? whole[row].data() : text + marks[-1] + 1,
+                     column + 1 == width ? whole[row].data() + whole[row].size() : text + *marks};
+    }
+  }
+
   void resize(std::size_t rows) {
     for (ColumnValues& column : batch_.columns) column.text.resize(rows);
     batch_.lines.resize(rows);
@@ -170,7 +218,7 @@ class DelimitedFile : public TableFile {
       scanner.start(block, window.has_ended());
       batcher.start(block);
       const std::uint64_t bytes_left = range.end - window.offset();
-      std::uint64_t line = extent.lines;
+      std::uint64_t line = extent.lines + batcher.add_even_rows(scanner, bytes_left, extent.lines);
       for (; scanner.consumed() < bytes_left && next_row(scanner, layout_);
            line += scanner.lines()) {
         batcher.add(scanner, line);

@@ -10,6 +10,7 @@ namespace geoshard {
 struct MarkCount {
   std::size_t marks = 0;
   bool is_ascii = true;
+  std::size_t firsts = 0;  ///< Those of the first wanted byte.
 };
 
 /// Writes the positions of all bytes that equal one of `wanted`, with the best vector instructions
@@ -20,6 +21,6 @@ MarkCount find_marks(std::string_view text, std::array<char, 3> wanted, std::uin
 MarkCount find_marks_portably(std::string_view text, std::array<char, 3> wanted,
                               std::uint32_t* positions);
 
-constexpr std::size_t mark_slack = 8;
+constexpr std::size_t mark_slack = 16;
 
 }  // namespace geoshard

@@ -24,10 +24,23 @@ void RowScanner::start(std::string_view block, bool is_last) {
   block_ = block;
   is_last_ = is_last;
   is_ascii_ = found.is_ascii;
+  separators_ = found.firsts;
   next_mark_ = marks_.get();
   marks_end_ = next_mark_ + found.marks;
   consumed_ = 0;
   unescaped_.clear();
+}
+
+// If every so many marks one is a line end, the count of separators leaves room for nothing else.
+std::span<const std::uint32_t> RowScanner::marks_of_even_rows(std::size_t fields) const {
+  const std::span<const std::uint32_t> marks(next_mark_, marks_end_);
+  if (fields == 0 || marks.size() % fields != 0 ||
+      separators_ != marks.size() - (marks.size() / fields))
+    return {};
+  for (std::size_t end = fields - 1; end < marks.size(); end += fields) {
+    if (block_[marks[end]] != dialect_.line_end) return {};
+  }
+  return marks;
 }
 
 void RowScanner::add_field(std::string_view field) {

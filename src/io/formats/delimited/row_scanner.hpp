@@ -50,6 +50,16 @@ class RowScanner {
     return next_with_quotes();
   }
 
+  /// The places of the block's separators and line ends, if it has no quotes and all its rows have
+  /// that many fields; otherwise none. Call it before `next`.
+  std::span<const std::uint32_t> marks_of_even_rows(std::size_t fields) const;
+
+  /// Goes on after that line end, which is one of those marks.
+  void skip_to(const std::uint32_t* line_end) {
+    consumed_ = *line_end + 1;
+    next_mark_ = line_end + 1;
+  }
+
   std::span<const std::string_view> fields() const { return {fields_.data(), field_count_}; }
 
   /// The row as it is written, without its line end.
@@ -93,6 +103,7 @@ class RowScanner {
   std::string_view block_;
   bool is_last_ = false;
   bool is_ascii_ = true;
+  std::size_t separators_ = 0;
   std::unique_ptr<std::uint32_t[]> marks_;
   std::size_t mark_capacity_ = 0;
   const std::uint32_t* next_mark_ = nullptr;

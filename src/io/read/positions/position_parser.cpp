@@ -26,14 +26,14 @@ bool is_null_id(std::string_view id) {
 }
 
 /// As in 3.67E+11, which stands for many ids alike.
-bool is_rounded_id(std::string_view id) {
+inline bool is_rounded_id(std::string_view id) {
   return id.size() > 4 && id[id.size() - 3] == '+' && id[id.size() - 4] == 'E' && parse_number(id);
 }
 
 /// Whether the field is surely an id as it stands. It has no branch that depends on the
 /// digits, which would be mispredicted for each id that ends in 0.
-bool is_plain(std::string_view field) {
-  if (field.size() < 2 || (field.size() <= 4 && is_null_id(field)) || is_rounded_id(field))
+[[gnu::always_inline]] inline bool is_plain(std::string_view field) {
+  if (field.size() <= 4 ? field.size() < 2 || is_null_id(field) : field[field.size() - 3] == '+')
     return false;
   // Signed, so that a no-break space is less than a blank.
   const auto at = [field](std::size_t i) {
@@ -42,6 +42,14 @@ bool is_plain(std::string_view field) {
   const int last = at(field.size() - 1);
   // Both ".0" and "00" have nothing above '0'.
   return at(0) > '#' && last > ' ' && std::max<int>(last, at(field.size() - 2)) > '0';
+}
+
+/// How many of the first `count` rows pass the test before one fails.
+template <class Test>
+std::size_t leading(std::size_t count, const Test& test) {
+  std::size_t row = 0;
+  while (row < count && test(row)) ++row;
+  return row;
 }
 
 PositionColumns needed_columns(const TableSchema& schema, const InputOptions& input,
@@ -267,11 +275,14 @@ bool PositionParser::read_extras(const Rows& rows, std::size_t row, std::size_t 
 /// Converts the whole column in a tight loop, into the batch at each row's own number. What is not
 /// of the usual shapes, or needs more than converting, is marked for a closer look.
 void PositionParser::convert_times(const Rows& rows) {
-  if (time_.count != 1 || rows.column(time_.first).text.empty()) {
+  if (time_.count != 1) {
     std::ranges::fill(batch_.times_us, TimeParser::unusual);
     return;
   }
-  time_parser_.parse_usual(rows.column(time_.first).text, batch_.times_us);
+  static_assert(ColumnValues::no_time == TimeParser::unusual);
+  const ColumnValues& column = rows.column(time_.first);
+  column.text.empty() ? void(batch_.times_us = column.times_us)
+                      : time_parser_.parse_usual(column.text, batch_.times_us);
   const TimeZone& zone = time_parser_.zone();
   if (!settles_repeated_hours_ || !zone.has_rules()) return;
   for (std::int64_t& time_us : batch_.times_us) {
@@ -327,8 +338,19 @@ const PositionBatch& PositionParser::parse(const Rows& rows) {
   const auto single_ids =
       id_.count == 1 ? std::span(rows.column(id_.first).text) : std::span<const std::string_view>();
   const double latitude_limit = request_.latitude_limit;
-  std::size_t at = 0;
-  for (std::size_t row = 0; row < row_count; ++row) {
+  // Most batches need nothing more, and a column at a time is the fastest way to tell.
+  std::size_t at = has_extras || single_ids.size() < ids.size() ? 0 : row_count;
+  at = leading(at, [&](std::size_t row) {
+    return PlaceReader::is_usual(lons[row], lats[row], latitude_limit) && lons[row] != 0 &&
+           lats[row] != 0;
+  });
+  if (!times_us.empty())
+    at = leading(at, [&](std::size_t row) { return times_us[row] != TimeParser::unusual; });
+  if (!ids.empty()) {
+    at = leading(at, [&](std::size_t row) { return is_plain(single_ids[row]); });
+    std::ranges::copy(single_ids.first(at), ids.begin());
+  }
+  for (std::size_t row = at; row < row_count; ++row) {
     if (PlaceReader::is_usual(lons[row], lats[row], latitude_limit)) {
       lons[at] = lons[row] + 0.0;
       lats[at] = lats[row] + 0.0;

@@ -8,6 +8,7 @@
 #include "core/number.hpp"
 #include "core/short_decimal.hpp"
 #include "core/text.hpp"
+#include "geometry/wkb.hpp"
 #include "geoshard/error.hpp"
 #include "io/read/block_box.hpp"
 
@@ -25,8 +26,7 @@ bool are_digits(std::string_view text) {
 }
 
 double number_or_nan(std::string_view text, char decimal_mark) {
-  const double value = parse_short_decimal(text, decimal_mark);
-  return std::isnan(value) ? parse_number(text, decimal_mark).value_or(NAN) : value;
+  return parse_number(text, decimal_mark).value_or(NAN);
 }
 
 /// A longitude beyond 180 as a western one, with the decimals that it was written with.
@@ -141,6 +141,7 @@ void PlaceReader::choose_crs(const TableSchema& schema, const InputOptions& inpu
     // With edges, a track would be divided and cut, and so gain vertices.
     ShapeRules rules{.allow_ballpark = input.allow_ballpark};
     rules.has_edges = !input.step_s;
+    are_points_in_wgs84_ = crs_.empty() || crs_ == wgs84 || is_same_crs(crs_, wgs84);
     geometry_field_.emplace(crs_, wanted_crs, wanted_crs.empty() || !input.crs.empty(), rules);
   } else {
     to_wgs84_ = Reprojection::between(crs_, wanted_crs, input.allow_ballpark);
@@ -169,8 +170,8 @@ bool PlaceReader::is_hidden(const Rows& rows, std::size_t row) const {
 }
 
 void PlaceReader::convert(const Rows& rows, std::span<double> lons, std::span<double> lats) const {
-  if (geometry_field_ || is_esri_ || to_wgs84_ || bbox_ || request_.planar ||
-      lon_.side.changes_value() || lat_.side.changes_value()) {
+  if (is_esri_ || to_wgs84_ || bbox_ || request_.planar || lon_.side.changes_value() ||
+      lat_.side.changes_value()) {
     std::ranges::fill(lons, NAN);
     return;
   }
@@ -180,13 +181,22 @@ void PlaceReader::convert(const Rows& rows, std::span<double> lons, std::span<do
       std::ranges::copy(column.numbers, into.begin());
       return;
     }
-    const std::span<const std::string_view> texts = column.text;
-    const char decimal_mark = decimal_mark_;
-    for (std::size_t i = 0; i < texts.size(); ++i)
-      into[i] = parse_short_decimal(texts[i], decimal_mark);
+    parse_short_decimals(column.text, decimal_mark_, into);
+    for (std::size_t i = 0; i < into.size(); ++i) {
+      if (std::isnan(into[i])) into[i] = number_or_nan(column.text[i], decimal_mark_);
+    }
   };
-  convert_column(lon_.slot, lons);
-  convert_column(lat_.slot, lats);
+  if (geometry_field_) {
+    const std::vector<std::string_view>& fields = rows.column(lon_.slot).text;
+    for (std::size_t row = 0; row < fields.size(); ++row) {
+      Point place;
+      lons[row] = are_points_in_wgs84_ && read_plain_wkb_point(fields[row], place) ? place.x : NAN;
+      lats[row] = place.y;
+    }
+  } else {
+    convert_column(lon_.slot, lons);
+    convert_column(lat_.slot, lats);
+  }
   for (std::size_t row = 0; !marks_.empty() && row < lons.size(); ++row) {
     if (is_hidden(rows, row)) lons[row] = NAN;
   }

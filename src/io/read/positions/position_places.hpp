@@ -91,6 +91,7 @@ class PlaceReader {
 
   std::string crs_;
   bool is_in_degrees_ = true;
+  bool are_points_in_wgs84_ = false;
   std::unique_ptr<Reprojection> to_wgs84_;
   std::optional<GeometryField> geometry_field_;
 
