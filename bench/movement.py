@@ -27,7 +27,9 @@ def zones_over(bench: Bench, source: Path, count: int) -> Path:
         places = pl.read_csv(source, columns=["lon", "lat"], n_rows=1_000_000).unique(
             maintain_order=True
         )
-        seeds = shapely.points(places.sample(count, seed=1).to_numpy())
+        # Moved a little, or borders would run through other positions, on a side that rounding picks.
+        nudges = np.random.default_rng(1).uniform(0, 1e-5, (count, 2))
+        seeds = shapely.points(places.sample(count, seed=1).to_numpy() + nudges)
         cells = shapely.voronoi_polygons(shapely.multipoints(seeds), ordered=True).geoms
         shapes = shapely.segmentize(shapely.intersection(cells, shapely.buffer(seeds, 0.2)), 0.002)
         pl.DataFrame({"id": range(count), "geometry": list(shapely.to_wkt(shapes, 7))}).write_csv(
@@ -117,6 +119,22 @@ def paired(ours: Path, peer: Path, keys: list[str], times: list[str]) -> pl.Data
     return numbered[0].join(numbered[1], [*keys, "n"], how="full", suffix="_peer")
 
 
+def with_quarter_steps(source: Path) -> Path:
+    """A ship's step is straight in degrees, and so bends by up to 2 cm in metres."""
+    fixes = pl.read_csv(source, try_parse_dates=True).unique(["id", "time"], keep="first")
+    steps = fixes.sort("id", "time").with_columns(
+        pl.col("time", "lon", "lat").diff().over("id").name.prefix("step_")
+    )
+    steps = steps.filter(pl.col("step_time") <= pl.duration(minutes=15))
+    between = [
+        steps.select("id", *(pl.col(c) - pl.col(f"step_{c}") * part for c in fixes.columns[1:]))
+        for part in (0.25, 0.5, 0.75)
+    ]
+    path = source.with_stem(source.stem + "_quarters")
+    pl.concat([fixes, *between]).write_csv(path)
+    return path
+
+
 def harbour_agreement(bench: Bench) -> None:
     """A border agrees if it is within 1 ms, or within the time that the distance takes for 1 cm."""
     if not has_peer(bench, "pymeos"):
@@ -139,9 +157,9 @@ def harbour_agreement(bench: Bench) -> None:
 
     bench.geoshard("encounters", source, "-o", ours, "--keep-doubtful")
     keys, times = ["first_id", "second_id"], ["start_time", "end_time"]
-    sides = {}
+    sides, quarters = {}, with_quarter_steps(source)
     for metres in ("99.99", "100", "100.01"):
-        bench.peer(MEOS, "encounters", source, peer, metres)
+        bench.peer(MEOS, "encounters", quarters, peer, metres)
         sides[metres] = pl.read_csv(peer)
         if metres == "100":
             both = paired(ours, peer, keys, times)

@@ -51,14 +51,13 @@ def sequences_of(runs: pl.DataFrame) -> list[Any]:
 
 
 def boxes_of(runs: pl.DataFrame, margin: float = 0) -> Any:
-    return shapely.box(
-        runs["west"] - margin, runs["south"] - margin, runs["east"] + margin, runs["north"] + margin
-    )
+    west, south, east, north = runs.select("west", "south", "east", "north").to_numpy().T
+    return shapely.box(west - margin, south - margin, east + margin, north + margin)
 
 
 def visits(fixes: str, zones_path: str) -> Iterator[Row]:
     runs, zones = read_runs(fixes, True), pl.read_csv(zones_path)
-    shapes = shapely.transform(shapely.from_wkt(zones["geometry"]), lambda xy: xy * 1e5)
+    shapes = shapely.transform(shapely.from_wkt(list(zones["geometry"])), lambda xy: xy * 1e5)
     sequences, ids, names = sequences_of(runs), list(runs["id"]), list(zones["id"])
     yield "id", "zone", "start", "end"
     for run, zone in shapely.STRtree(shapes).query(boxes_of(runs)).T:
