@@ -82,6 +82,10 @@ ResultTable::ResultTable(Job& job, const std::string& path, const TableLayout& l
       },
       OrderedOutput::Traits{holds_layers(path, format_option(job, layout)),
                             is_made_of_parts(path, format_option(job, layout))});
+  // A writer of shapes must know their types first.
+  const bool has_shapes =
+      format_->holds_geometry() && layout.columns.back().type >= ValueType::geometry;
+  if (layout.is_in_order && !has_shapes) output_->expect_in_order();
 }
 
 void ResultTable::add(Bytes key, std::span<const Value> row) {
