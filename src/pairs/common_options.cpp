@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/calendar.hpp"
 #include "core/require.hpp"
 #include "core/text.hpp"
 #include "io/formats/registry.hpp"
@@ -38,7 +39,7 @@ void check_placing(const RunOptions& run) {
 std::vector<std::string> common_choices(std::string_view flag) {
   if (flag == "invalid") return {"repair", "skip", "fail", "keep"};
   if (flag == "measure") return {"ground", "plane"};
-  if (flag == "period") return {"hour", "day", "month", "hour-of-day", "weekday"};
+  if (flag == "period") return Calendar::unit_names();
   std::vector<std::string> names = partitioner_names();
   names.insert(names.begin(), "auto");
   names.emplace_back("broadcast");

@@ -7,8 +7,8 @@
 
 #include "core/require.hpp"
 #include "core/text.hpp"
-#include "io/read/columns/column_types.hpp"
 #include "io/read/columns/columns.hpp"
+#include "io/read/kept_columns.hpp"
 #include "io/read/row_filter.hpp"
 
 namespace geoshard::pairs {
@@ -118,17 +118,10 @@ void add_times(const Request& request, Side side, OpenSides& sides) {
 KeptColumn OpenSides::typed_column(Side side, const std::string& name, const std::string& flag,
                                    ValueType if_blank) const {
   const Input& input = *tables[side].input;
-  const std::optional<std::size_t> position = find_column(input.schema(), name, flag);
-  require(position.has_value(),
+  require(find_column(input.schema(), name, flag).has_value(),
           fmt::format("{}: the {} has no column {}", flag, name_of(side), excerpt(name)),
           list_columns(input.schema()));
-  KeptColumn column(name);
-  column.name = input.schema().columns[*position];
-  column.type = type_of(input.schema(), *position, input.options());
-  const bool is_stated = given_type(input.schema(), *position, input.options()) ||
-                         (!input.schema().types.empty() && input.schema().types[*position]);
-  if (!is_stated && sample_values(input.schema(), *position).empty()) column.type = {if_blank};
-  return column;
+  return geoshard::typed_column(input, name, flag, if_blank);
 }
 
 std::size_t OpenSides::carry(Side side, const KeptColumn& column) {

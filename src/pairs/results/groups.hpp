@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/time.hpp"
+#include "core/calendar.hpp"
 #include "pairs/results/operand.hpp"
 
 namespace geoshard::pairs {
@@ -27,14 +26,11 @@ class Groups {
   void append_values(std::vector<Value>& values, Bytes label) const;
 
  private:
-  enum class Period : std::uint8_t { hour, day, month, hour_of_day, weekday };
-
-  Value period_of(const PairRow& row) const;
+  std::optional<Calendar::Period> period_of(const PairRow& row) const;
 
   std::vector<Operand> operands_;
-  std::optional<Period> period_;
+  std::optional<Calendar> calendar_;
   std::size_t time_cell_;
-  TimeZone zone_;
   std::vector<Column> columns_;
 };
 

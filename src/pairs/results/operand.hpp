@@ -33,7 +33,4 @@ class Operand {
   std::size_t position_ = 0;  // Among the target's cells or the pair's values.
 };
 
-/// Appends bytes that compare as the values do, null first.
-void append_in_order(SortKey& key, const Value& value, ValueType type);
-
 }  // namespace geoshard::pairs

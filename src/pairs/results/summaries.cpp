@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/read/cell_order.hpp"
 #include "mpi/messages.hpp"
 
 namespace geoshard::pairs {
