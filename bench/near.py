@@ -80,18 +80,44 @@ def layers(bench: Bench) -> tuple[Path, Path]:
     return states, urban
 
 
-def pickup_cases(bench: Bench) -> Iterator[Case]:
+def spatialbench(bench: Bench) -> list[Path]:
+    """The trips, the buildings and 100,000 of the trips, or nothing."""
     folder = bench.data / "spatialbench"
     trips, buildings, some = (folder / f"{name}.parquet" for name in ("trip", "building", "some"))
     if not some.exists():
         if not shutil.which("spatialbench-cli"):
-            bench.note("near", "spatialbench-cli is not installed")
-            return
+            bench.note("pickups", "spatialbench-cli is not installed")
+            return []
         tables = ["--tables", "trip,building", "--output-dir", str(folder)]
         subprocess.run(["spatialbench-cli", "-s", "1", *tables], check=True)
         pl.read_parquet(trips, columns=["t_tripkey", "t_dropoffloc"], n_rows=100_000).write_parquet(
             some
         )
+    return [trips, buildings, some]
+
+
+def count_cases(bench: Bench) -> Iterator[Case]:
+    if not (tables := spatialbench(bench)):
+        return
+    trips, buildings, _ = tables
+    for name, path, key, shape in (
+        ("building", buildings, "b_buildingkey", "b_boundary"),
+        ("state", layers(bench)[0], "id", "wkb"),
+    ):
+        sides = ["--source-id", key, "--source-geometry", shape, "--target-geometry", "t_pickuploc"]
+        yield Case(
+            f"pickups per {name}",
+            ["join", path, trips, *sides, "--count", "--crs", "EPSG:4326"],
+            ["sedonadb"],
+            ["aggregate", f"{trips}:t_tripkey:t_pickuploc", f"{path}:{key}:{shape}"],
+            same_totals("count", "n"),
+        )
+
+
+def pickup_cases(bench: Bench) -> Iterator[Case]:
+    if not (tables := spatialbench(bench)):
+        return
+    trips, buildings, some = tables
 
     def near(target: Path, key: str, shape: str, *flags: Word) -> list[Word]:
         sides = ["--source-id", "t_tripkey", "--source-geometry", "t_pickuploc"]
@@ -178,6 +204,10 @@ def compare(bench: Bench, cases: Iterator[Case]) -> None:
 
 def pickups(bench: Bench) -> None:
     compare(bench, pickup_cases(bench))
+
+
+def counts(bench: Bench) -> None:
+    compare(bench, count_cases(bench))
 
 
 def overlays(bench: Bench) -> None:

@@ -1,7 +1,9 @@
 """trips and hexbin against DuckDB and Polars."""
 
+import subprocess
 from pathlib import Path
 
+import duckdb
 import polars as pl
 from measure import Bench
 
@@ -24,6 +26,20 @@ def shuffled(path: Path) -> Path:
     return result
 
 
+def packed(plain: Path) -> Path:
+    path = plain.with_suffix(".csv.gz")
+    if not path.exists():
+        subprocess.run(["gzip", "--keep", plain], check=True)
+    return path
+
+
+def as_duckdb_writes(plain: Path) -> Path:
+    path = plain.with_stem(plain.stem + "_duckdb").with_suffix(".parquet")
+    if not path.exists():
+        duckdb.read_csv(str(plain), dtype={"time": "timestamp"}).write_parquet(str(path))
+    return path
+
+
 def trip_ends(path: Path, start: str) -> pl.DataFrame:
     """Each trip's id, times and places, under the same names for every tool."""
     columns = [start + "lon", start + "lat", "end_lon", "end_lat"]
@@ -34,28 +50,43 @@ def trip_ends(path: Path, start: str) -> pl.DataFrame:
     return ends.rename(lambda name: name.removeprefix("start_")).sort("id", "time")
 
 
+def compare_trips(bench: Bench, case: str, source: Path, planted: int) -> None:
+    our_path, peer_path = bench.output("ours.csv"), bench.output("peer.csv")
+    ours = bench.geoshard("trips", source, "-o", our_path)
+    found = trip_ends(our_path, "start_")
+    for name in PEERS:
+        peer = bench.peer(bench.script("peer_positions.py"), name, "trips", source, peer_path)
+        agree = found.height == planted and found.equals(trip_ends(peer_path, ""))
+        bench.compare(case, ours, name, peer, agree)
+
+
 def trips(bench: Bench) -> None:
     in_order, planted = fleet(bench, 40)
-    our_path, peer_path = bench.output("ours.csv"), bench.output("peer.csv")
-    for case, source in (("trips", in_order), ("trips, shuffled", shuffled(in_order))):
-        ours = bench.geoshard("trips", source, "-o", our_path)
-        found = trip_ends(our_path, "start_")
-        for name in PEERS:
-            peer = bench.peer(bench.script("peer_positions.py"), name, "trips", source, peer_path)
-            agree = found.height == planted and found.equals(trip_ends(peer_path, ""))
-            bench.compare(case, ours, name, peer, agree)
+    compare_trips(bench, "trips", in_order, planted)
+    compare_trips(bench, "trips, shuffled", shuffled(in_order), planted)
 
 
-def hexbin(bench: Bench) -> None:
+def compare_hexbin(bench: Bench, case: str, source: Path) -> None:
     """The peers number their cells differently, so the sorted counts are compared."""
-    source, _ = fleet(bench, 40)
     our_path, peer_path = bench.output("ours.csv"), bench.output("peer.csv")
     ours = bench.geoshard("hexbin", source, "-o", our_path, *LEVELS)
     counts = pl.read_csv(our_path, columns=["count"])["count"].sort()
     for name in PEERS:
         peer = bench.peer(bench.script("peer_positions.py"), name, "hexbin", source, peer_path)
         peer_counts = pl.read_csv(peer_path, columns=["count"])["count"].sort()
-        bench.compare("hexbin", ours, name, peer, counts.equals(peer_counts))
+        bench.compare(case, ours, name, peer, counts.equals(peer_counts))
+
+
+def hexbin(bench: Bench) -> None:
+    compare_hexbin(bench, "hexbin", fleet(bench, 40)[0])
+
+
+def parquet_and_gzip(bench: Bench) -> None:
+    plain, planted = fleet(bench, 40)
+    compare_trips(bench, "trips, Parquet", as_duckdb_writes(plain), planted)
+    compare_hexbin(bench, "hexbin, Parquet", as_duckdb_writes(plain))
+    plain, planted = fleet(bench, 10)
+    compare_trips(bench, "trips, gzip", packed(plain), planted)
 
 
 def growth(bench: Bench) -> None:

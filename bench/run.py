@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cluster
 import earlier
+import frames
 import join
 import near
 import near_growth
@@ -22,16 +23,19 @@ import movement
 SUITES = {
     "join": join.against_shapely,
     "join-peers": join.against_other_peers,
+    "join-count": near.counts,
     "near": near.pickups,
     "overlay": near.overlays,
     "near-growth": near_growth.growth_and_memory,
     "trips": positions.trips,
     "hexbin": positions.hexbin,
+    "formats": positions.parquet_and_gzip,
     "tracks": movement.tracks,
     "movement": movement.beside_trips,
     "movement-peers": movement.against_peers,
     "harbour": movement.harbour_agreement,
     "depot": movement.depot,
+    "frames": frames.against_sjoin,
     "cluster": cluster.against_link_count,
     "traffic": traffic.from_files,
     "traffic-kafka": traffic.from_kafka,

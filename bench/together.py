@@ -13,13 +13,6 @@ from measure import ROOT, Bench, Word, time_once
 PAIRS = 5
 
 
-def packed(plain: Path) -> Path:
-    path = plain.with_suffix(".csv.gz")
-    if not path.exists():
-        subprocess.run(["gzip", "--keep", plain], check=True)
-    return path
-
-
 def one_row_group(plain: Path) -> Path:
     path = plain.with_suffix(".parquet")
     if not path.exists():
@@ -50,7 +43,7 @@ def second_rank(bench: Bench) -> None:
     fleet, _ = positions.fleet(bench, 40)
     gain(bench, "trips --paths", ["trips", fleet, "--paths"])
     gain(bench, "hexbin --levels 12", ["hexbin", fleet, "--levels", 12])
-    gain(bench, "trips, gzip", ["trips", packed(fleet)])
+    gain(bench, "trips, gzip", ["trips", positions.packed(fleet)])
     gain(bench, "trips, one row group", ["trips", one_row_group(fleet)])
 
 
