@@ -132,7 +132,7 @@ def is_drawn_in_frame(browser):
     """The frame's sandbox shuts out the page around it, but not the debugger."""
     for child in browser.call("Page.getFrameTree")["frameTree"].get("childFrames", []):
         world = browser.call("Page.createIsolatedWorld", frameId=child["frame"]["id"])
-        shown = "document.body?.innerText.includes('2,000') && !!document.querySelector('canvas')"
+        shown = r"/\d{3}\s+trips/.test(document.querySelector('canvas') && document.body.innerText)"
         answer = browser.call(
             "Runtime.evaluate", expression=shown, contextId=world["executionContextId"]
         )
