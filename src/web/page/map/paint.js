@@ -21,6 +21,7 @@ import { makeScale } from "page/map/scale.js";
  */
 
 const MOST_KEYS = 7;
+const LONGEST_OF_THREE_TICKS = 7;
 const FAINT = 110;
 const UNITS = Object.entries({
   per_km2: "per km²",
@@ -74,9 +75,8 @@ function colourByMeasure(layer, column, theme, paint) {
   const shareOf = scale.ticks.length > 1 ? scale.share : () => 0.5;
   paint.colourOf = (row) =>
     Number.isNaN(values[row]) ? none : shades[Math.round(255 * shareOf(values[row]))];
-  const ticks = scale.ticks.filter(
-    (_, i) => column.kind !== "time" || i !== 1 || scale.ticks.length < 3,
-  );
+  const hasRoom = scale.ticks.every((tick) => spelt(column, tick).length <= LONGEST_OF_THREE_TICKS);
+  const ticks = hasRoom || scale.ticks.length < 3 ? scale.ticks : scale.ticks.toSpliced(1, 1);
   if (ticks.length === 1) legend.keys.push([spelt(column, ticks[0]), shades[128]]);
   if (ticks.length > 1) {
     legend.ramp = { colours, ticks: ticks.map((tick) => [scale.share(tick), spelt(column, tick)]) };
@@ -132,7 +132,8 @@ function size(layer, paint) {
     const { share, ticks } = makeScale(values, "linear");
     if (ticks.length < 2) return;
     paint.isSized = true;
-    paint.sizeOf = (row) => 0.7 + 3.8 * Math.sqrt(share(values[row]) || 0);
+    paint.sizeOf = (row) =>
+      (layer.style.leastSize ?? 0.7) + 3.8 * Math.sqrt(share(values[row]) || 0);
     const range = [ticks[0], ticks[ticks.length - 1]].map((tick) => spelt(column, tick));
     paint.legend.remarks.push(`Size: ${withUnit(layer, column)}, ${range.join(" to ")}`);
   } else if (bold) {

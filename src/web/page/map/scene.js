@@ -75,10 +75,13 @@ export class Scene {
     const { chosen, related } = this.#lit;
     const opacity = chosen.length + related.length > 0 || this.hasMarkers(now) ? DIMMED : 1;
     const painted = [...this.#paints].reverse();
-    const stacks = painted.flatMap(([layer, paint]) => {
-      const { shapes, style, packed } = layer;
-      return shapes ? [deckLayers(packed.id, shapes, paint, { style, opacity, layer })] : [];
-    });
+    const [background, results] = [true, false].map((isContext) =>
+      painted.flatMap(([layer, paint]) => {
+        const { shapes, style, packed } = layer;
+        if (!shapes || Boolean(style.isContext) !== isContext) return [];
+        return [deckLayers(packed.id, shapes, paint, { style, opacity, layer })];
+      }),
+    );
     /** @type {(all: Shapes[], id: "chosen" | "related", size: number) => unknown[][]} */
     const lights = (all, id, size) =>
       all.map((shapes, i) => {
@@ -100,10 +103,12 @@ export class Scene {
       return markerLayer(packed.id, shapes.placesAlong(shareOf), paint, theme.chosen);
     });
     // No layer's polygons cover another's lines or points.
-    const byKind = (/** @type {unknown[][]} */ all) =>
-      [0, 1, 2, 3].map((kind) => all.map((stack) => stack[kind]));
+    const byKind = (/** @type {unknown[][]} */ all, kinds = [0, 1, 2, 3]) =>
+      kinds.map((kind) => all.map((stack) => stack[kind]));
     return [
-      byKind(stacks),
+      byKind([...background, ...results], [0, 1]),
+      byKind(background, [2, 3]),
+      byKind(results, [2, 3]),
       byKind([...lights(related, "related", 1.4), ...lights(chosen, "chosen", 1.9)]),
       markers,
     ];

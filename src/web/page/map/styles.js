@@ -147,12 +147,13 @@ const KNOWN = [
   ],
   [
     ["id", "duration_s", "lon", "ended_by"],
-    () => ({ colour: "duration_s", size: "duration_s", label: "id", ties: { id: "id" } }),
+    () => ({ colour: "duration_s", label: "id", ties: { id: "id" } }),
   ],
   [
     ["place", "stays", "radius_m"],
     (layer) => ({
       size: "stays",
+      leastSize: 1.7,
       hue: "pink",
       label: firstOf(layer, "id", "place"),
       ties: layer.has("id") ? { id: "id" } : undefined,

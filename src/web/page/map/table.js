@@ -35,9 +35,9 @@ export class Table {
     this.layer = layer;
     this.handlers = handlers;
     const { settings } = layer;
-    const label = layer.style.ends ? undefined : layer.labelColumn();
+    const labels = (layer.style.ends ?? [""]).map((end) => layer.labelColumn(end));
     const isName = (/** @type {Column} */ column) =>
-      +(column === label && /name/i.test(column.name));
+      +(labels.includes(column) && /name/i.test(column.name));
     const columns = layer.columns.toSorted((a, b) => isName(b) - isName(a));
     this.columns = columns;
     this.heads = columns.map((column) =>

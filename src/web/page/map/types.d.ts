@@ -39,6 +39,8 @@ interface PageData {
 interface Style {
   colour?: string;
   size?: string;
+  /** As a multiple of the usual size, so that it shows round what lies on it. */
+  leastSize?: number;
   /** Of the ramp and of a plain layer. */
   hue?: "blue" | "orange" | "pink";
   /** What the legend calls rows that have no value, or zero, in the column `colour`. */
