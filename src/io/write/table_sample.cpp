@@ -213,7 +213,7 @@ ResultSample TableSample::gather() {
       sample.rows.push_back(row);
     });
   });
-  if (comm.size() > 1) sample.rows = reduce_to_root(comm, std::move(sample.rows), append<Row>);
+  if (comm.size() > 1) sample.rows = reduce_to_root(comm, sample.rows, append<Row>);
   if (!comm.is_root()) sample.rows.clear();
   for (Row& row : sample.rows) sample.cut_texts += end_cut_texts(row.fields);
   const auto order = [](const Row& row) { return std::tie(row.key, row.fields, row.claim); };

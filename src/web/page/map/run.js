@@ -25,7 +25,7 @@ const MAP_LATITUDE = 85.05;
 
 /** @param {Layer} layer */
 function notesOf(layer) {
-  const { title, rows, shapes, lender, owners, style, packed } = layer;
+  const { title, rows, shapes, lender, style, packed } = layer;
   const placed = new Uint8Array(rows);
   for (const row of shapes?.rows ?? []) placed[row] = 1;
   const unplaced = placed.reduce((count, _, row) => count + 1 - placed[layer.ownerOf(row)], 0);

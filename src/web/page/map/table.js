@@ -66,7 +66,7 @@ export class Table {
         name: "search",
         type: "search",
         "aria-label": "Search all columns",
-        placeholder: "Search all columns",
+        placeholder: "Search",
         value: settings.search,
       },
       (text) => (settings.search = text),
