@@ -7,6 +7,7 @@
 
 #include "core/require.hpp"
 #include "core/text.hpp"
+#include "io/read/columns/column_types.hpp"
 #include "io/read/columns/columns.hpp"
 #include "io/read/kept_columns.hpp"
 #include "io/read/row_filter.hpp"
