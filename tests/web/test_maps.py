@@ -243,6 +243,18 @@ def test_the_unmatched_stand_out_and_the_others_have_their_true_counts(geoshard,
         assert not page.has_colour_at(PINK, 10.8, 45.8)
 
 
+@pytest.mark.parametrize("from_report", [False, True])
+def test_a_kept_unmatched_row_is_no_pair(geoshard, browser, from_report):
+    geoshard.write("zones.csv", f"id,wkt\nbusy,{square(10, 45)}\nempty,{square(12, 45)}\n")
+    geoshard.write("points.csv", "lon,lat\n10.1,45.1\n")
+    geoshard.job("join", "zones.csv", "points.csv", "-o", "j.csv", "--keep-unmatched", *MAP)
+    if from_report:
+        geoshard.ok("map", "report.json", "-o", "map.html")
+    with opened(browser, geoshard) as page:
+        assert page.figures() == {"rows of pairs": 2, "rows of source": 2, "rows of target": 1}
+        assert [row["matches"] for row in page.rows("source")] == ["1", "0"]
+
+
 def test_summaries_colour_their_sources(geoshard, browser):
     geoshard.write("zones.csv", f"id,wkt\nwest,{square(10, 45)}\neast,{square(12, 45)}\n")
     rows = "10.5,45.1,bus,2\n10.6,45.1,tram,5\n10.7,45.1,tram,1\n12.5,45.1,bus,4\n"

@@ -140,10 +140,13 @@ export class Run {
       const rows = layer.shownRows();
       const [total, tallied] = [layer.column(style.total), layer.column(style.tallies?.[0])];
       if (style.isContext) continue;
-      all.push([
-        style.isFeatures || layer.packed.path || layer.owners ? `rows of ${title}` : title,
-        rows.length,
-      ]);
+      // Only where a row is one of what the layer is called does the figure go by that name.
+      const hasOtherRows =
+        style.isFeatures ||
+        layer.packed.path ||
+        layer.owners ||
+        this.report?.options["keep-unmatched"];
+      all.push([hasOtherRows ? `rows of ${title}` : title, rows.length]);
       if (total) {
         const sum = rows.reduce((so, row) => so + (total.numbers[row] || 0), 0);
         all.push([`${style.units?.[total.name] ?? total.name} in them`, sum]);
