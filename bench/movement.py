@@ -27,7 +27,7 @@ def zones_over(bench: Bench, source: Path, count: int) -> Path:
         places = pl.read_csv(source, columns=["lon", "lat"], n_rows=1_000_000).unique(
             maintain_order=True
         )
-        # Moved a little, or borders would run through other positions, on a side that rounding picks.
+        # Or borders would run through other positions, on a side that rounding picks.
         nudges = np.random.default_rng(1).uniform(0, 1e-5, (count, 2))
         seeds = shapely.points(places.sample(count, seed=1).to_numpy() + nudges)
         cells = shapely.voronoi_polygons(shapely.multipoints(seeds), ordered=True).geoms
@@ -76,7 +76,8 @@ def beside_trips(bench: Bench) -> None:
         rows = bench.report()["counts"][job]
         bench.note(
             str(job),
-            f"{seconds:.2f} s for {rows} rows, {seconds / trips:.2f} times the {trips:.2f} s of trips --roam",
+            f"{seconds:.2f} s for {rows} rows, {seconds / trips:.2f} times "
+            f"the {trips:.2f} s of trips --roam",
         )
 
 
@@ -119,6 +120,12 @@ def paired(ours: Path, peer: Path, keys: list[str], times: list[str]) -> pl.Data
     return numbered[0].join(numbered[1], [*keys, "n"], how="full", suffix="_peer")
 
 
+def greatest_error(both: pl.DataFrame, column: str) -> float:
+    """Infinite if a row has no counterpart."""
+    errors = (both[column] - both[f"{column}_peer"]).abs().fill_null(np.inf)
+    return float(errors.to_numpy().max())
+
+
 def with_quarter_steps(source: Path) -> Path:
     """A ship's step is straight in degrees, and so bends by up to 2 cm in metres."""
     fixes = pl.read_csv(source, try_parse_dates=True).unique(["id", "time"], keep="first")
@@ -150,9 +157,7 @@ def harbour_agreement(bench: Bench) -> None:
     bench.geoshard("visits", source, "--zones", zones, "-o", ours, "--keep-doubtful")
     bench.peer(MEOS, "visits", source, peer, zones)
     both = paired(ours, peer, ["id", "zone"], ["enter_time", "leave_time"])
-    error_s = max(
-        np.abs(both[end] - both[f"{end}_peer"]).fill_null(np.inf).max() for end in ("start", "end")
-    )
+    error_s = max(greatest_error(both, "start"), greatest_error(both, "end"))
     bench.note("harbour visits", f"{both.height} rows, within {error_s * 1e3:.3f} ms of PyMEOS")
 
     bench.geoshard("encounters", source, "-o", ours, "--keep-doubtful")
@@ -173,17 +178,18 @@ def harbour_agreement(bench: Bench) -> None:
 
     found = both.select(*keys, "start", "end").drop_nulls()
     is_between = is_covered(sides["99.99"], found) and is_covered(found, sides["100.01"])
-    error_m = np.abs(both["closest_m"] - both["closest_m_peer"]).fill_null(np.inf).max()
+    error_m = greatest_error(both, "closest_m")
     bench.note(
         "harbour encounters",
-        f"{both.height} rows, closest within {error_m * 1e3:.1f} mm; between PyMEOS's for 1 cm less and more: {is_between}",
+        f"{both.height} rows, closest within {error_m * 1e3:.1f} mm; "
+        f"between PyMEOS's for 1 cm less and more: {is_between}",
     )
     if error_s > 1e-3 or error_m > 0.01 or not is_between:
         bench.disagreements.append("the harbour against PyMEOS")
 
 
 def depot(bench: Bench) -> None:
-    """Vehicles that stand within 60 m of each other all day, with and without a receiver's noise."""
+    """Vehicles that stand within 60 m of each other all day, with and without noise."""
     output = bench.output("ours.parquet")
     for noise in (0, 2e-5):
         for vehicles, interval_s in ((1000, 30), (2000, 120), (2000, 30)):

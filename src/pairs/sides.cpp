@@ -14,6 +14,8 @@
 #include "geoshard/error.hpp"
 #include "io/read/bbox_warning.hpp"
 #include "io/read/features/features.hpp"
+#include "io/write/table_sample.hpp"
+#include "pairs/coverage.hpp"
 #include "pairs/dissolver.hpp"
 #include "pairs/invalid_rows.hpp"
 #include "pairs/systems.hpp"
@@ -32,7 +34,8 @@ std::size_t sample_capacity(const Job& job) {
 class SideBuilder {
  public:
   /// Drops the records that the side has.
-  SideBuilder(Job& job, SideRows& rows) : job_(job), rows_(rows) {
+  SideBuilder(Job& job, SideRows& rows, const Coverage* partners = nullptr)
+      : job_(job), rows_(rows), partners_(partners) {
     rows_.sampler = std::make_unique<Sampler<SampledRow>>(job.comm(), sample_capacity(job));
     rows_.records = std::make_unique<Buckets>(job.pool(), 1);
     rows_.local_rows = 0;
@@ -53,6 +56,12 @@ class SideBuilder {
       if (carried.empty()) carried = geometry.bytes();
       geometry = moved_.point({-180, box.min_y});
       box = geometry.box();
+    }
+    const auto points = static_cast<std::uint32_t>(geometry.points().size());
+    points_ += points;
+    if (partners_ != nullptr && points == 1 && partners_->rules_out({box.min_x, box.min_y})) {
+      ++rows_.local_far_rows;
+      return;
     }
     std::size_t size = sizeof(Record) + geometry.bytes().size() + sizeof(std::uint32_t) + id.size();
     for (const Bytes cell : kept) size += sizeof(std::uint32_t) + cell.size();
@@ -82,16 +91,16 @@ class SideBuilder {
       std::memcpy(start + padded_size, &box, sizeof box);
     }
 
-    const auto points = static_cast<std::uint32_t>(geometry.points().size());
     rows_.sampler->offer({box, points, words}, footprint(size, 1) / footprint(0, 1));
-    points_ += points;
     ++rows_.local_rows;
   }
 
   /// Collective.
   void finish() {
     const Comm& comm = job_.comm();
-    rows_.global_rows = comm.sum(rows_.local_rows);
+    rows_.global_records = comm.sum(rows_.local_rows);
+    rows_.global_rows = rows_.global_records;
+    if (partners_ != nullptr) rows_.global_rows += comm.sum(rows_.local_far_rows);
     rows_.global_bytes = comm.sum(rows_.records->bytes_in(0));
     rows_.global_points = comm.sum(points_);
     rows_.extent = comm.all_reduce(rows_.extent, [](Box a, const Box& b) {
@@ -118,6 +127,7 @@ class SideBuilder {
 
   Job& job_;
   SideRows& rows_;
+  const Coverage* partners_;
   std::uint64_t points_ = 0;
   GeometryBuilder moved_;
 };
@@ -133,6 +143,9 @@ class TableIntake {
                .unknown_is_degrees = systems.in_degrees,
                .home_crs = systems.home,
                .may_be_fixes = true};
+    // A map draws the far targets too.
+    if (request.drops_far_targets && roles.front() == target && !is_sampled(job))
+      sources_.emplace(job.comm(), sides[source]);
     builders_.reserve(roles.size());
     for (const Side side : roles) {
       SideRows& rows = sides[side];
@@ -141,7 +154,7 @@ class TableIntake {
       rows.cell_count = inputs.cell_count(side);
       rows.carries_home_shapes =
           request.carries_home_shapes && side == source && systems.home != systems.common;
-      builders_.emplace_back(job, rows);
+      builders_.emplace_back(job, rows, sources_ ? &*sources_ : nullptr);
     }
     ask_for_cells(inputs);
   }
@@ -236,6 +249,7 @@ class TableIntake {
   Sides& sides_;
   FeatureRequest wanted_;
   PerSide<std::vector<std::size_t>> cells_of_;  // Among those of a feature.
+  std::optional<Coverage> sources_;
   std::vector<SideBuilder> builders_;
   std::optional<Dissolver> dissolver_;
   std::vector<Bytes> cells_;

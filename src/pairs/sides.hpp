@@ -22,14 +22,16 @@ struct SampledRow {
   std::uint32_t words = 0;  ///< Of its Record.
 };
 
-/// One side after reading. All but the first four fields are the same on every rank.
+/// One side after reading. All but the first five fields are the same on every rank.
 struct SideRows {
   std::unique_ptr<Buckets> records;  ///< One bucket, with rows numbered from 0 on each rank.
   RowNumbers row_numbers;
   std::uint64_t local_rows = 0;
+  std::uint64_t local_far_rows = 0;  ///< Ruled out by a Coverage; they have no records.
   std::unique_ptr<Sampler<SampledRow>> sampler;
 
   std::uint64_t global_rows = 0;  ///< Those that take part.
+  std::uint64_t global_records = 0;
   std::uint64_t global_bytes = 0;
   std::uint64_t global_points = 0;
   Box extent;            ///< Of the shapes, without a margin.
@@ -45,7 +47,7 @@ struct SideRows {
 
   bool has(GeometryType type) const { return ((types >> static_cast<int>(type)) & 1) != 0; }
 
-  double global_footprint() const { return footprint(global_bytes, global_rows); }
+  double global_footprint() const { return footprint(global_bytes, global_records); }
 };
 
 using Sides = PerSide<SideRows>;

@@ -71,7 +71,7 @@ void run(Job& job, const Settings& settings) {
   verifier.finish();
 
   job.phase("write");
-  warn_of_doubts(job, sides, results.finish(), why_no_pairs(settings, sides));
+  warn_of_doubts(job, sides, results.finish(sides), why_no_pairs(settings, sides));
 }
 
 }  // namespace

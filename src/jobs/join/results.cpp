@@ -23,7 +23,7 @@ void Results::end_batch(Batch& batch) {
   for (const Side side : both_sides) tally_.end_rows(batch, side);
 }
 
-std::uint64_t Results::finish() {
+std::uint64_t Results::finish(const Sides& sides) {
   const std::uint64_t pairs = std::reduce(pairs_by_relations_.begin(), pairs_by_relations_.end());
   job_.count("pairs", pairs);
   std::uint64_t links = 0;
@@ -37,6 +37,7 @@ std::uint64_t Results::finish() {
     links += count;
   }
   job_.count("links", links);
+  tally_.add_unmatched(target, sides[target].local_far_rows);
   tally_.finish({source, target});
   output_.finish();
   return job_.comm().sum(pairs);

@@ -19,7 +19,7 @@ class Results {
   void end_batch(Batch& batch);
 
   /// Collective. Writes the output, and returns the number of pairs on all ranks.
-  std::uint64_t finish();
+  std::uint64_t finish(const Sides& sides);
 
  private:
   Job& job_;

@@ -29,6 +29,9 @@ class MatchTally {
   /// In place of those, for a row whose total is known. Only a listed row needs its record.
   void settle(Side side, const Record* record, std::uint64_t matches);
 
+  /// Rows that were in no batch, and are not listed.
+  void add_unmatched(Side side, std::uint64_t rows) { unmatched_[side] += rows; }
+
   /// Collective. Reports the unmatched rows of those sides.
   void finish(std::initializer_list<Side> sides);
 
