@@ -52,7 +52,8 @@ file(GLOB_RECURSE stand_ins ${PROJECT_SOURCE_DIR}/src/not_built.cpp)
 target_sources(not_built_test PRIVATE ${stand_ins})
 
 # A first run knows no durations, and would end with these alone.
-set_tests_properties(hexbin.cassandra traffic.servers web.maps system.reference_cases
+set_tests_properties(hexbin.cassandra traffic.servers web.maps web.map_page web.samples
+                     web.workbench_page python.wheel system.reference_cases
                      system.clusters formats.reprojection PROPERTIES COST 100)
 
 # Exit code 77 tells that a whole test file was skipped, so that CTest lists it.

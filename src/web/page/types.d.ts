@@ -26,31 +26,3 @@ interface RunReport {
 
 /** A heading, then pairs of name and value. */
 type Tip = [string, ...[string, string | number][]];
-
-interface OptionForm {
-  name: string;
-  help: string;
-  kind: "flag" | "value" | "input" | "output";
-  value_name: string;
-  default_text: string;
-  choices: string[];
-  group: string;
-  is_required: boolean;
-  is_repeatable: boolean;
-}
-
-interface JobForm {
-  name: string;
-  description: string;
-  options: OptionForm[];
-}
-
-interface WorkbenchRun {
-  name: string;
-  job: Row;
-  command: string[];
-  state: "running" | "done" | "failed" | "cancelled";
-  log: string;
-  files: string[];
-  report: RunReport | null;
-}
