@@ -86,6 +86,7 @@ void ZoneTotals::finish() {
   const auto draw = [&](GeometryBuilder& /*builder*/) {
     if (shape) return *shape;
     std::vector<GeometryView> members;
+    members.reserve(of_zone.shapes.size());
     for (const auto& [row, block] : of_zone.shapes)
       members.emplace_back(reinterpret_cast<const char*>(block.data()));
     return *(shape = united(members, union_builder));
