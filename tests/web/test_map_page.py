@@ -301,7 +301,7 @@ def test_a_notebooks_frame_can_hold_the_page(geoshard, browser, ports):
         "book.html", f'<h1>Cell</h1><iframe width=900 height=500 srcdoc="{page}"></iframe>'
     )
     browser.open((geoshard.folder / "book.html").as_uri())
-    browser.wait_for("frames[0].document.querySelectorAll('tbody tr').length === 50")
+    browser.wait_for("frames[0]?.document.querySelectorAll('tbody tr').length === 50")
     browser.evaluate("new Promise((go) => setTimeout(go, 300))")
     assert browser.errors == []
 
