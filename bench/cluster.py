@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from measure import Bench
+from measure import Bench, python
 
 JOIN = ("--eps-sp", "100", "--eps-t", "5")
 REST = ("--delta-t", 60, "--tsa", 2, "--w", 10, "--tau", "0.2", "--alpha-x", -3, "--k-x", -2)
@@ -25,8 +25,8 @@ def against_link_count(bench: Bench) -> None:
     flags = ("-o", bench.output("ours.csv"), *JOIN, *REST)
     small = bench.geoshard("cluster", crossroads(bench, 300), *flags)
     source = crossroads(bench, 3000)
-    ours = bench.geoshard("cluster", source, *flags)
-    peer = bench.peer(bench.script("peer_links.py"), source, *JOIN)
+    counter = python(bench.script("peer_links.py"), source, *JOIN)
+    ours, peer = bench.duel(["cluster", source, *flags], counter)
     links = bench.report()["counts"]["links"]
     bench.compare("cluster", ours, "scipy", peer, links == int(peer.output.split()[0]))
     ratio = ours.seconds / small.seconds

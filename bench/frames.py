@@ -1,6 +1,7 @@
 """The Python package against GeoPandas, from frames in memory to a frame in memory."""
 
 import os
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -25,13 +26,13 @@ def frame_of(path: Path) -> Any:
     return geopandas.GeoDataFrame(geometry=shapely.from_wkt(texts), crs=4326)
 
 
-def best_of(repeats: int, call: Callable[[], Any]) -> tuple[float, Any]:
+def median_of(repeats: int, call: Callable[[], Any]) -> tuple[float, Any]:
     seconds = []
     for _ in range(repeats):
         start = time.perf_counter()
         result = call()
         seconds.append(time.perf_counter() - start)
-    return min(seconds), result
+    return statistics.median(seconds), result
 
 
 def ours(source: Any, target: Any, ranks: int = 2) -> Any:
@@ -60,9 +61,9 @@ def against_sjoin(bench: Bench) -> None:
     folder, _ = bench.workload("join", bench.script("make_join_workloads.py"))
     for name in ("water", "zones"):
         sides = [frame_of(folder / f"{side}.tsv") for side in WORKLOADS[name]]
-        our_seconds, our_pairs = best_of(bench.repeats, partial(ours, *sides))
+        our_seconds, our_pairs = median_of(bench.repeats, partial(ours, *sides))
         for peer in (sjoin, sjoin_and_relate):
-            seconds, pairs = best_of(bench.repeats, partial(peer, *sides))
+            seconds, pairs = median_of(bench.repeats, partial(peer, *sides))
             is_same = agree(our_pairs, pairs)
             bench.note(
                 f"frames {name}",
@@ -73,5 +74,5 @@ def against_sjoin(bench: Bench) -> None:
                 bench.disagreements.append(f"frames {name} against {peer.__name__}")
     few = sides[0].head(10)
     for ranks in (1, 2):
-        seconds, _ = best_of(bench.repeats, partial(ours, few, few, ranks))
+        seconds, _ = median_of(bench.repeats, partial(ours, few, few, ranks))
         bench.note("frames ten rows", f"{seconds:6.2f} s   with ranks={ranks}")

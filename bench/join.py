@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
-from measure import ROOT, Bench, Timing, Word
+from measure import ROOT, Bench, Word, python
 
 WORKLOADS = {
     "water": ("water", "waterlines"),
@@ -25,14 +25,16 @@ SPATIALJOIN = (
 PATIENCE = 20  # A peer is stopped at this many times geoshard's time.
 
 
-def our_runs(bench: Bench) -> Iterator[tuple[str, Path, Path, Timing, pl.DataFrame]]:
+def cases(bench: Bench) -> Iterator[tuple[str, list[Path], list[Word]]]:
+    """Each with its two inputs and geoshard's arguments."""
     folder, _ = bench.workload("join", bench.script("make_join_workloads.py"))
-    output = bench.output("ours.csv")
     for name, sides in WORKLOADS.items():
-        source, target = (folder / f"{side}.tsv" for side in sides)
-        ours = bench.geoshard("join", source, target, "-o", output)
-        pairs = pl.read_csv(output, infer_schema=False).select(COLUMNS).sort(COLUMNS)
-        yield f"join {name}", source, target, ours, pairs
+        inputs = [folder / f"{side}.tsv" for side in sides]
+        yield f"join {name}", inputs, ["join", *inputs, "-o", bench.output("ours.csv")]
+
+
+def our_pairs(bench: Bench) -> pl.DataFrame:
+    return pl.read_csv(bench.output("ours.csv"), infer_schema=False).select(COLUMNS).sort(COLUMNS)
 
 
 def peer_pairs(path: Path) -> pl.DataFrame:
@@ -42,9 +44,9 @@ def peer_pairs(path: Path) -> pl.DataFrame:
 
 def against_shapely(bench: Bench) -> None:
     output = bench.output("peer.tsv")
-    for case, source, target, ours, pairs in our_runs(bench):
-        peer = bench.peer(bench.script("peer_join.py"), source, target, output)
-        bench.compare(case, ours, "shapely", peer, pairs.equals(peer_pairs(output)))
+    for case, inputs, job in cases(bench):
+        ours, peer = bench.duel(job, python(bench.script("peer_join.py"), *inputs, output))
+        bench.compare(case, ours, "shapely", peer, our_pairs(bench).equals(peer_pairs(output)))
 
 
 def same_pairs(ours: pl.DataFrame, theirs: pl.DataFrame) -> bool:
@@ -81,9 +83,11 @@ def against_other_peers(bench: Bench) -> None:
         else:
             bench.note("join", f"{peer.name} is not installed")
 
-    for case, source, target, ours, pairs in our_runs(bench):
-        limit = ("timeout", f"{PATIENCE * ours.seconds:.1f}")
+    for case, inputs, job in cases(bench):
+        limit = ("timeout", f"{PATIENCE * bench.time_afresh(bench.job(*job)).seconds:.1f}")
+        pairs = our_pairs(bench)
         for peer in peers:
-            theirs = bench.timed(*limit, *peer.before_inputs, source, target, *peer.after_inputs)
+            command = [*limit, *peer.before_inputs, *inputs, *peer.after_inputs]
+            ours, theirs = bench.duel(job, command)
             verdict = peer.judge(pairs, peer_pairs(output)) if theirs.finished else "stopped"
             bench.compare(case, ours, peer.name, theirs, verdict)

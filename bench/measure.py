@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,14 @@ def time_once(command: Sequence[Word]) -> Timing:
     return Timing(seconds, sum(peaks.values()), output, process.returncode == 0)
 
 
+def median(runs: Sequence[Timing]) -> Timing:
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def python(script: Path, *arguments: Word) -> list[Word]:
+    return [sys.executable, script, *arguments]
+
+
 @dataclass
 class Bench:
     """Where the workloads are, and what has been found so far."""
@@ -84,19 +92,37 @@ class Bench:
         return time_once(command)
 
     def timed(self, *command: Word) -> Timing:
-        runs = [self.time_afresh(command) for _ in range(self.repeats)]
-        return min(runs, key=lambda run: run.seconds)
+        return median([self.time_afresh(command) for _ in range(self.repeats)])
+
+    def job(self, *arguments: Word, ranks: int = 2) -> list[Word]:
+        flags: list[Word] = ["--quiet", "--ranks", ranks, "--report", self.data / "report.json"]
+        return [ROOT / "build/geoshard", *arguments, *flags]
 
     def geoshard(self, *arguments: Word, ranks: int = 2) -> Timing:
-        flags: list[Word] = ["--quiet", "--ranks", ranks, "--report", self.data / "report.json"]
-        return self.timed(ROOT / "build/geoshard", *arguments, *flags)
+        return self.timed(*self.job(*arguments, ranks=ranks))
+
+    def race(
+        self, arguments: Sequence[Word], peers: Mapping[str, Sequence[Word]]
+    ) -> tuple[Timing, dict[str, Timing]]:
+        """The sides take turns, so that a change in the machine's speed meets all. A peer that is
+        stopped, or a fifth slower than another at first, gets no further turn."""
+        ours = [self.time_afresh(self.job(*arguments))]
+        theirs = {name: [self.time_afresh(command)] for name, command in peers.items()}
+        close_s = 1.2 * min((runs[0].seconds for runs in theirs.values()), default=0)
+        for _ in range(self.repeats - 1):
+            ours.append(self.time_afresh(self.job(*arguments)))
+            for name, runs in theirs.items():
+                if runs[0].finished and runs[0].seconds <= close_s:
+                    runs.append(self.time_afresh(peers[name]))
+        return median(ours), {name: median(runs) for name, runs in theirs.items()}
+
+    def duel(self, arguments: Sequence[Word], peer: Sequence[Word]) -> tuple[Timing, Timing]:
+        ours, theirs = self.race(arguments, {"peer": peer})
+        return ours, theirs["peer"]
 
     def report(self) -> dict[str, Any]:
         """That of geoshard's latest run."""
         return dict(json.loads((self.data / "report.json").read_text()))
-
-    def peer(self, script: Path, *arguments: Word) -> Timing:
-        return self.timed(sys.executable, script, *arguments)
 
     def script(self, name: str) -> Path:
         return self.shared / "bench" / name
@@ -105,7 +131,7 @@ class Bench:
         """A file that `script FILE ...` makes once, and what the script printed."""
         path, log = self.data / name, self.data / f"{name}.log"
         if not log.exists():
-            log.write_text(time_once([sys.executable, script, path, *arguments]).output)
+            log.write_text(time_once(python(script, path, *arguments)).output)
         return path, log.read_text()
 
     def compare(self, case: str, ours: Timing, name: str, peer: Timing, agree: bool | str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import shapely
-from measure import ROOT, Bench, Word
+from measure import ROOT, Bench, Word, python, time_once
 from positions import PEERS, fleet
 
 # About as many positions as each peer gets through in a minute.
@@ -50,12 +50,15 @@ def depots_in(bench: Bench, source: Path, count: int) -> Path:
 def tracks(bench: Bench) -> None:
     source, _ = fleet(bench, 40)
     for ending, scan in ((".parquet", pl.scan_parquet), (".csv", pl.scan_csv)):
-        our_path, peer_path = bench.output("ours" + ending), bench.output("peer" + ending)
-        ours = bench.geoshard("tracks", source, "-o", our_path)
+        our_path, script = bench.output("ours" + ending), ROOT / "bench/peer_tracks.py"
+        commands = {
+            name: python(script, name, source, bench.output(name + ending)) for name in PEERS
+        }
+        ours, peers = bench.race(["tracks", source, "-o", our_path], commands)
         sums = [pl.len(), pl.sum("run"), pl.sum("step_s"), pl.sum("step_m")]
         *counts, length = scan(our_path).select(sums).collect().row(0)
-        for name in PEERS:
-            peer = bench.peer(ROOT / "bench/peer_tracks.py", name, source, peer_path)
+        for name, peer in peers.items():
+            peer_path = bench.output(name + ending)
             *peer_counts, peer_length = scan(peer_path).select(sums).collect().row(0)
             agree = counts == peer_counts and abs(length / peer_length - 1) < 0.003
             bench.compare(f"tracks to {ending}", ours, name, peer, agree)
@@ -91,19 +94,17 @@ def against_peers(bench: Bench) -> None:
             f"p{rows}.csv", bench.script("make_positions.py"), "--rows", rows
         )
         if job == "stays":
-            ours = bench.geoshard(
-                job, source, "-o", ours_path, "--places", bench.output("places.csv")
-            )
-            flags = (bench.output("peer_places.csv"), "--gap", 3 * 1440)
-            peer = bench.peer(bench.script("peer_stays.py"), source, peer_path, *flags)
+            flag: tuple[str, Word] = ("--places", bench.output("places.csv"))
+            rest = (bench.output("peer_places.csv"), "--gap", 3 * 1440)
+            command = python(bench.script("peer_stays.py"), source, peer_path, *rest)
         else:
-            flag: tuple[str, Word] = (
+            flag = (
                 ("--zones", zones_over(bench, source, 1000))
                 if job == "visits"
                 else ("--within", 100)
             )
-            ours = bench.geoshard(job, source, "-o", ours_path, *flag)
-            peer = bench.peer(MEOS, job, source, peer_path, flag[1])
+            command = python(MEOS, job, source, peer_path, flag[1])
+        ours, peer = bench.duel([job, source, "-o", ours_path, *flag], command)
         found, theirs = (pl.read_csv(path).height for path in (ours_path, peer_path))
         bench.compare(
             f"{job}, {rows // 1000} k", ours, name, peer, f"{found} rows against {theirs}"
@@ -155,7 +156,7 @@ def harbour_agreement(bench: Bench) -> None:
     feed.select(id="MMSI", time="BaseDateTime", lon="LON", lat="LAT").write_csv(source)
     zones = zones_over(bench, source, 60)
     bench.geoshard("visits", source, "--zones", zones, "-o", ours, "--keep-doubtful")
-    bench.peer(MEOS, "visits", source, peer, zones)
+    time_once(python(MEOS, "visits", source, peer, zones))
     both = paired(ours, peer, ["id", "zone"], ["enter_time", "leave_time"])
     error_s = max(greatest_error(both, "start"), greatest_error(both, "end"))
     bench.note("harbour visits", f"{both.height} rows, within {error_s * 1e3:.3f} ms of PyMEOS")
@@ -164,7 +165,7 @@ def harbour_agreement(bench: Bench) -> None:
     keys, times = ["first_id", "second_id"], ["start_time", "end_time"]
     sides, quarters = {}, with_quarter_steps(source)
     for metres in ("99.99", "100", "100.01"):
-        bench.peer(MEOS, "encounters", quarters, peer, metres)
+        time_once(python(MEOS, "encounters", quarters, peer, metres))
         sides[metres] = pl.read_csv(peer)
         if metres == "100":
             both = paired(ours, peer, keys, times)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measure import Bench, Word
+from measure import Bench, Word, python
 
 MODULES = {
     "sedonadb": "sedonadb",
@@ -186,14 +186,14 @@ def overlay_cases(bench: Bench) -> Iterator[Case]:
 def compare(bench: Bench, cases: Iterator[Case]) -> None:
     own_path, peer_path = bench.output("ours.parquet"), bench.output("peer.parquet")
     for case in cases:
-        ours = bench.geoshard(*case.ours, "-o", own_path, "--output-geometry", "none")
+        job = [*case.ours, "-o", own_path, "--output-geometry", "none"]
+        limit = ("timeout", f"{PATIENCE * bench.time_afresh(bench.job(*job)).seconds:.1f}")
         for name in case.peers:
             if not importlib.util.find_spec(MODULES[name]):
                 bench.note(case.name, f"{name} is not installed")
                 continue
             words = [name, *case.theirs, peer_path, *case.their_flags]
-            limit = ("timeout", f"{PATIENCE * ours.seconds:.1f}")
-            peer = bench.timed(*limit, sys.executable, bench.script("peer_near.py"), *words)
+            ours, peer = bench.duel(job, [*limit, *python(bench.script("peer_near.py"), *words)])
             verdict = (
                 "stopped"
                 if not peer.finished

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import duckdb
 import polars as pl
-from measure import Bench
+from measure import Bench, Word, python
 
 PEERS = ("duckdb", "polars")
 LEVELS = ("--levels", "5,7,9")
@@ -50,30 +50,37 @@ def trip_ends(path: Path, start: str) -> pl.DataFrame:
     return ends.rename(lambda name: name.removeprefix("start_")).sort("id", "time")
 
 
+def peers_for(bench: Bench, job: str, source: Path) -> dict[str, list[Word]]:
+    script = bench.script("peer_positions.py")
+    return {name: python(script, name, job, source, bench.output(f"{name}.csv")) for name in PEERS}
+
+
 def compare_trips(bench: Bench, case: str, source: Path, planted: int) -> None:
-    our_path, peer_path = bench.output("ours.csv"), bench.output("peer.csv")
-    ours = bench.geoshard("trips", source, "-o", our_path)
+    our_path = bench.output("ours.csv")
+    ours, peers = bench.race(["trips", source, "-o", our_path], peers_for(bench, "trips", source))
     found = trip_ends(our_path, "start_")
-    for name in PEERS:
-        peer = bench.peer(bench.script("peer_positions.py"), name, "trips", source, peer_path)
-        agree = found.height == planted and found.equals(trip_ends(peer_path, ""))
+    for name, peer in peers.items():
+        agree = found.height == planted and found.equals(trip_ends(bench.output(f"{name}.csv"), ""))
         bench.compare(case, ours, name, peer, agree)
 
 
 def trips(bench: Bench) -> None:
+    compare_trips(bench, "trips", *fleet(bench, 40))
+
+
+def shuffled_trips(bench: Bench) -> None:
     in_order, planted = fleet(bench, 40)
-    compare_trips(bench, "trips", in_order, planted)
     compare_trips(bench, "trips, shuffled", shuffled(in_order), planted)
 
 
 def compare_hexbin(bench: Bench, case: str, source: Path) -> None:
     """The peers number their cells differently, so the sorted counts are compared."""
-    our_path, peer_path = bench.output("ours.csv"), bench.output("peer.csv")
-    ours = bench.geoshard("hexbin", source, "-o", our_path, *LEVELS)
+    our_path = bench.output("ours.csv")
+    job: list[Word] = ["hexbin", source, "-o", our_path, *LEVELS]
+    ours, peers = bench.race(job, peers_for(bench, "hexbin", source))
     counts = pl.read_csv(our_path, columns=["count"])["count"].sort()
-    for name in PEERS:
-        peer = bench.peer(bench.script("peer_positions.py"), name, "hexbin", source, peer_path)
-        peer_counts = pl.read_csv(peer_path, columns=["count"])["count"].sort()
+    for name, peer in peers.items():
+        peer_counts = pl.read_csv(bench.output(f"{name}.csv"), columns=["count"])["count"].sort()
         bench.compare(case, ours, name, peer, counts.equals(peer_counts))
 
 

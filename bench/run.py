@@ -28,6 +28,7 @@ SUITES = {
     "overlay": near.overlays,
     "near-growth": near_growth.growth_and_memory,
     "trips": positions.trips,
+    "trips-shuffled": positions.shuffled_trips,
     "hexbin": positions.hexbin,
     "formats": positions.parquet_and_gzip,
     "tracks": movement.tracks,
@@ -55,7 +56,9 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
     cache = Path(os.environ["GEOSHARD_CACHE"]) / "bench"
     parser.add_argument("--data", type=Path, default=cache, help="where workloads are kept")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each side; the best counts")
+    parser.add_argument(
+        "--repeats", type=int, default=5, help="runs of each side; the median counts"
+    )
     parser.add_argument(
         "--against", type=Path, metavar="PROGRAM", help="an earlier geoshard, in place of the peers"
     )

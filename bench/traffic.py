@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import ROOT, Bench, Word, descendants, time_once
+from measure import ROOT, Bench, Word, descendants, python, time_once
 
 EVENTS = 20_000_000
 PARTITIONS = 4
@@ -48,8 +48,8 @@ def agree(bench: Bench, one: str, other: str) -> bool:
 
 def from_files(bench: Bench) -> None:
     events, zones = workload(bench)
-    ours = bench.geoshard(*job(bench, "ours", events, zones))
-    peer = bench.peer(ROOT / "bench/peer_traffic.py", events, zones, *results(bench, "peer"), SIZE)
+    query = python(ROOT / "bench/peer_traffic.py", events, zones, *results(bench, "peer"), SIZE)
+    ours, peer = bench.duel(job(bench, "ours", events, zones), query)
     bench.compare("traffic", ours, "duckdb", peer, agree(bench, "ours", "peer"))
 
 
@@ -81,11 +81,10 @@ def from_kafka(bench: Bench) -> None:
         time_once([PROGRAM, "traffic", "produce", events, "--to", kafka.url("taxi"), "--quiet"])
         counter: list[Word] = [ROOT / "build/peer_count_messages", "taxi", PARTITIONS]
         counter.append(f"bootstrap.servers=127.0.0.1:{kafka.port}")
-        runs = [bench.timed(*counter, *settings) for settings in PEER_SETTINGS]
-        peer = min(runs, key=lambda run: run.seconds)
+        settings = min(PEER_SETTINGS, key=lambda some: time_once([*counter, *some]).seconds)
 
         command = [*job(bench, "streamed", kafka.url("taxi"), zones), "--until-end"]
-        ours = bench.geoshard(*command)
+        ours, peer = bench.duel(command, [*counter, *settings])
         same = int(peer.output) == EVENTS and agree(bench, "ours", "streamed")
         bench.compare("traffic-kafka", ours, "counter", peer, same)
 
