@@ -1,25 +1,32 @@
 #!/usr/bin/env bash
 # Builds one target of tests/fuzz under sanitizers and runs it. Start it with ./dev fuzz.
 set -euo pipefail
-target=${1:?give a target: wkt, delimited or time}
+target=${1:?give a target: wkt, delimited, json or values}
 seconds=${2:-600}
-core=(src/core/{number,text,time,time_parser}.cpp)
+sources=(src/core/{number,text}.cpp)
 case $target in
-  wkt) sources=("${core[@]}" src/geometry/{geometry,wkb,wkt}.cpp) ;;
-  delimited) sources=("${core[@]}" src/io/formats/field_kinds.cpp
+  wkt) sources+=(src/geometry/{geometry,loose_rings,stated_paths,wkb,wkt}.cpp) ;;
+  delimited) sources+=(src/io/formats/field_kinds.cpp
     src/io/formats/delimited/{formula_guard,header_row,layout,marks,row_scanner,stray_quotes}.cpp) ;;
-  time) sources=("${core[@]}") ;;
+  json) sources+=(src/core/utf8.cpp src/geometry/loose_rings.cpp src/io/formats/triples/triples_input.cpp
+    src/io/formats/json/{json_cursor,json_geometry,json_input,json_records,record_search}.cpp) ;;
+  values) sources+=(src/core/{decimal,quantity,short_decimal,time,time_parser,url,utf8}.cpp
+    src/io/formats/workbook/number_format.cpp src/io/read/condition.cpp src/jobs/hexbin/geohex.cpp
+    src/movement/events/event.cpp) ;;
   *) echo "error: there is no fuzz target $target" >&2 && exit 2 ;;
 esac
 
 folder=build/fuzz/$target
 mkdir -p "$folder/corpus"
 flags=(-std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+objects=()
 for source in "tests/fuzz/${target}_fuzz.cpp" "${sources[@]}"; do
-  ccache clang "${flags[@]}" -Iinclude -Isrc -isystem "$GEOSHARD_PREFIX/include" \
-    -c "$source" -o "$folder/$(basename "$source").o"
+  objects+=("$folder/$(basename "$source").o")
+  ccache clang "${flags[@]}" -Iinclude -Isrc -isystem "$GEOSHARD_PREFIX/include" -c "$source" -o "${objects[-1]}"
 done
-clang --driver-mode=g++ "${flags[@]}" "$folder"/*.o -L"$GEOSHARD_PREFIX/lib" -Wl,-rpath,"$GEOSHARD_PREFIX/lib" \
-  -lfmt -labsl_time -labsl_time_zone -o "$folder/fuzzer"
+# What the parsers call comes from the usual build, with the libraries of its program.
+read -ra libraries < <(ninja -C build -t commands -s geoshard-worker | grep -oE '[^ ]+\.so(\.[0-9.]+)?' | xargs)
+clang --driver-mode=g++ "${flags[@]}" "${objects[@]}" build/libgeoshard.a -Wl,--as-needed "${libraries[@]}" \
+  -L"$GEOSHARD_PREFIX/lib" -Wl,-rpath,"$GEOSHARD_PREFIX/lib" -o "$folder/fuzzer"
 split --lines=1 --filter='printf "%b" "$(cat)" > $FILE' "tests/fuzz/$target.seeds" "$folder/corpus/"
 exec "$folder/fuzzer" -max_total_time="$seconds" -max_len=600 -artifact_prefix="$folder/" "$folder/corpus"
