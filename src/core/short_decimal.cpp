@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "core/bytes.hpp"
+#include "core/digit_words.hpp"
 #include "core/vectorised.hpp"
 
 namespace geoshard {
@@ -21,20 +22,13 @@ struct Words {
   std::array<double, vector_rows> values;
 };
 
-[[gnu::always_inline]] inline std::uint64_t non_digits(std::uint64_t bytes) {
-  return ((bytes + (0x76 * ones)) | bytes) & (0x80 * ones);
-}
-
 /// Below 2^52. Narrower vectors have no instruction for it.
 [[gnu::always_inline]] inline double to_double(std::uint64_t whole) {
   return std::bit_cast<double>(whole | std::bit_cast<std::uint64_t>(0x1p52)) - 0x1p52;
 }
 
-/// Joins neighbouring digits, then pairs, then fours.
 [[gnu::always_inline]] inline double value_of(std::uint64_t digits) {
-  digits = ((digits * 10) + (digits >> 8)) & 0x00ff00ff00ff00ff;
-  digits = ((digits * 100) + (digits >> 16)) & 0x0000ffff0000ffff;
-  return to_double(((digits * 10'000) + (digits >> 32)) & 0xffffffff);
+  return to_double(value_of_digits(digits));
 }
 
 /// Up to the eighth. A word serves as the table of the powers of five.

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "core/bytes.hpp"
+#include "core/digit_words.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
@@ -199,6 +200,19 @@ std::string epoch_format(std::span<const std::string> values) {
   return size < 1e17 ? "epoch-us" : "epoch-ns";
 }
 
+std::int64_t unit_us_of(int exponent) {
+  return exponent == 6 ? second_us : exponent == 3 ? 1000 : 1;
+}
+
+/// Negative unless the text is 9 to 16 digits.
+std::int64_t long_natural(std::string_view text) {
+  if (text.size() < 9 || text.size() > 16) return -1;
+  const std::uint64_t high = digits_at(text.data()) << (8 * (16 - text.size()));
+  const std::uint64_t low = digits_at(text.data() + text.size() - 8);
+  if ((non_digits(high) | non_digits(low)) != 0) return -1;
+  return static_cast<std::int64_t>((value_of_digits(high) * 100'000'000) + value_of_digits(low));
+}
+
 }  // namespace
 
 TimeParser::TimeParser(std::string format, TimeZone zone)
@@ -268,6 +282,15 @@ bool TimeParser::move_to_date(std::string_view date) const {
 
 void TimeParser::parse_usual(std::span<const std::string_view> texts,
                              std::span<std::int64_t> times_us) const {
+  if (kind_ == Kind::epoch && epoch_exponent_ >= 0) {
+    const std::int64_t unit_us = unit_us_of(epoch_exponent_);
+    const std::int64_t limit = latest_us / unit_us;
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      const std::int64_t whole = long_natural(texts[i]);
+      times_us[i] = whole >= 0 && whole < limit ? whole * unit_us : unusual;
+    }
+    return;
+  }
   for (std::size_t i = 0; i < texts.size(); ++i) times_us[i] = parse_usual(texts[i]);
 }
 
@@ -341,7 +364,7 @@ std::optional<std::int64_t> TimeParser::parse_epoch(std::string_view text) const
   if (!whole || !fraction.done()) return std::nullopt;
   if (epoch_exponent_ < 0) return floor_divide(*whole, 1000);
 
-  const std::int64_t unit_us = epoch_exponent_ == 6 ? second_us : epoch_exponent_ == 3 ? 1000 : 1;
+  const std::int64_t unit_us = unit_us_of(epoch_exponent_);
   if (*whole <= earliest_us / unit_us || *whole >= latest_us / unit_us) return std::nullopt;
   return (*whole * unit_us) + ((text[0] == '-' ? -1 : 1) * millionths * unit_us / second_us);
 }

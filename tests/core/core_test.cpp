@@ -62,6 +62,20 @@ TEST(Time, ReadsFractionsOffsetsAndZones) {
     EXPECT_EQ(read_as(format, text, zone), expected) << text;
 }
 
+TEST(Time, ReadsColumnsOfWholeEpochsAndLeavesTheRest) {
+  const std::vector<std::string_view> texts = {"999999999",    "1593475200",  "0000001593475200",
+                                               "253402300800", "15934752.5",  "-1593475200",
+                                               "1593475:00",   " 1593475200", "12345678"};
+  std::vector<std::int64_t> expected = {999'999'999'000'000, 1'593'475'200'000'000,
+                                        1'593'475'200'000'000};
+  expected.resize(texts.size(), TimeParser::unusual);
+  std::vector<std::int64_t> times_us(texts.size());
+  TimeParser("epoch").parse_usual(texts, times_us);
+  EXPECT_EQ(times_us, expected);
+  TimeParser("epoch-ms").parse_usual(texts, times_us);
+  EXPECT_EQ(times_us[3], 253'402'300'800'000);
+}
+
 TEST(Time, ReadsTheWholeOfAPattern) {
   EXPECT_EQ(read_as("%Y-%j %H:%M", "2020-182 08:00"), "2020-06-30T08:00:00Z");
   EXPECT_EQ(read_as("%Y%m%d %T", "20200630 08:00:05.25"), "2020-06-30T08:00:05.250Z");
