@@ -39,14 +39,6 @@ std::int64_t integer_in(const char* values, std::int64_t index, Storage storage,
   }
 }
 
-/// Programs write extreme values for "infinity", which is no time.
-std::int64_t checked_time(std::int64_t time_us) {
-  constexpr std::int64_t ten_thousand_years_us = 3'652'500 * day_us;
-  return -ten_thousand_years_us < time_us && time_us < ten_thousand_years_us
-             ? time_us
-             : ColumnValues::no_time;
-}
-
 /// Of at most 38 digits.
 Unscaled unscaled_at(const char* value, int width) {
   return width >= 16 ? load<Unscaled>(value)

@@ -5,10 +5,19 @@
 #include <utility>
 #include <vector>
 
+#include "core/time.hpp"
 #include "io/formats/arrow/arrow_fields.hpp"
 #include "io/formats/table_file.hpp"
 
 namespace geoshard {
+
+/// Programs write extreme values for "infinity", which is no time.
+inline std::int64_t checked_time(std::int64_t time_us) {
+  constexpr std::int64_t ten_thousand_years_us = 3'652'500 * day_us;
+  return -ten_thousand_years_us < time_us && time_us < ten_thousand_years_us
+             ? time_us
+             : ColumnValues::no_time;
+}
 
 /// Takes one column's values out of Arrow's batches.
 class ArrowValues {

@@ -20,6 +20,7 @@
 #include "geometry/crs.hpp"
 #include "io/formats/arrow/arrow_formats.hpp"
 #include "io/formats/arrow/arrow_table.hpp"
+#include "io/formats/arrow/parquet_pages.hpp"
 #include "io/formats/arrow/parquet_ranges.hpp"
 #include "io/formats/arrow/parquet_slice.hpp"
 #include "io/formats/row_collector.hpp"
@@ -73,6 +74,11 @@ class ParquetFile : public ArrowTable {
       translating_errors([&] {
         if (slice.first_row == slice.end_row || is_passed_over(slice, sink)) {
           extent.lines = lines_after;
+        } else if (slice.first_row == 0 &&
+                   are_read_from_pages(*metadata_->schema(), fields_, columns)) {
+          count_read_bytes(slice, columns);
+          read_from_pages(*reader_->parquet_reader()->RowGroup(group), slice.end_row, fields_,
+                          columns, take);
         } else {
           read_batches([&](auto needed) { return open_rows(slice, needed); }, columns, take);
         }
@@ -144,6 +150,15 @@ class ParquetFile : public ArrowTable {
         [&](const ArrowField& field) { return std::ranges::binary_search(leaves, field.leaf); });
   }
 
+  void require_whole_column(const parquet::RowGroupMetaData& group, std::size_t column) const {
+    const ArrowField& field = fields_[column];
+    const std::int64_t values = group.ColumnChunk(field.leaf)->num_values();
+    if (field.members == 1 && !field.shapes && values != group.num_rows()) {
+      throw damaged(fmt::format("a row group of {} rows has {} values of {}", group.num_rows(),
+                                values, excerpt(schema_.columns[column])));
+    }
+  }
+
   /// Also checks that the columns are as long as their groups.
   std::int64_t rows_per_batch(const std::vector<int>& groups, std::span<const std::size_t> columns,
                               std::int64_t most_rows) const {
@@ -152,12 +167,8 @@ class ParquetFile : public ArrowTable {
       std::int64_t bytes = 1;
       for (const std::size_t column : columns) {
         const ArrowField& field = fields_[column];
-        const auto chunk = about->ColumnChunk(field.leaf);
-        if (field.members == 1 && !field.shapes && chunk->num_values() != about->num_rows()) {
-          throw damaged(fmt::format("a row group of {} rows has {} values of {}", about->num_rows(),
-                                    chunk->num_values(), excerpt(schema_.columns[column])));
-        }
-        bytes += chunk->total_uncompressed_size() * field.leaves;
+        require_whole_column(*about, column);
+        bytes += about->ColumnChunk(field.leaf)->total_uncompressed_size() * field.leaves;
       }
       constexpr std::int64_t batch_bytes = 1 << 20;
       most_rows = std::clamp<std::int64_t>(batch_bytes * about->num_rows() / bytes, 1, most_rows);
@@ -170,6 +181,17 @@ class ParquetFile : public ArrowTable {
     const std::vector<int> leaves = leaves_of(columns);
     reader_->set_batch_size(rows_per_batch(groups, columns, most_rows));
     return {checked(reader_->GetRecordBatchReader(groups, leaves)), columns_in(leaves)};
+  }
+
+  /// Also checks that the columns are as long as their group.
+  void count_read_bytes(const ParquetSlice& slice, std::span<const ColumnRequest> requests) const {
+    const auto group = metadata_->RowGroup(slice.group);
+    for (const ColumnRequest& request : requests) {
+      require_whole_column(*group, request.column);
+      const auto chunk = group->ColumnChunk(fields_[request.column].leaf);
+      io_counts().read_bytes +=
+          records_before(slice.end_row, group->num_rows(), chunk->total_compressed_size());
+    }
   }
 
   Batches open_rows(ParquetSlice slice, std::span<const std::size_t> columns) {
