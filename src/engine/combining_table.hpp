@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <functional>
@@ -35,14 +36,16 @@ class CombiningTable {
       // In a table that fits the cache, time goes to mispredicted collisions, so it is kept sparse.
       if (used_ >= slots_.size() / (slots_.size() < (1 << 15) ? 8 : 2)) make_room();
       // However many of these are new, the table stays at most five eighths full.
-      const std::size_t end = std::min({count, row + (slots_.size() / 8), row + 4096});
+      const std::size_t end = std::min({count, row + (slots_.size() / 8), row + step_rows});
       const Finder finder(slots_);
       std::size_t used = used_;
       std::size_t grown_bytes = 0;
-      for (; row < end; ++row) {
-        if (row + look_ahead < count) finder.prefetch(key_of(row + look_ahead));
+      std::array<std::size_t, step_rows> homes;
+      for (std::size_t i = 0; i < end - row; ++i)
+        finder.prefetch(homes[i] = finder.home(key_of(row + i)));
+      for (const std::size_t* home = homes.data(); row < end; ++row, ++home) {
         const Key key = key_of(row);
-        Value& value = key == Key() ? value_of_default_key() : finder.find(key, used);
+        Value& value = key == Key() ? value_of_default_key() : finder.find(key, *home, used);
         grown_bytes -= heap_bytes_of(value);
         update(value, row);
         grown_bytes += heap_bytes_of(value);
@@ -65,7 +68,7 @@ class CombiningTable {
   }
 
  private:
-  static constexpr std::size_t look_ahead = 24;
+  static constexpr std::size_t step_rows = 256;
 
   /// Vacant if it has the default key, whose value is therefore kept apart.
   struct Slot {
@@ -91,15 +94,15 @@ class CombiningTable {
       return ((hash ^ (hash >> 31)) * 0x9e3779b97f4a7c15) >> shift;
     }
 
-    [[gnu::always_inline]] void prefetch(const Key& key) const {
-      const Slot* const slot = slots + home(key);
-      __builtin_prefetch(slot, 1);
+    [[gnu::always_inline]] void prefetch(std::size_t home) const {
+      const Slot* const slot = slots + home;
+      __builtin_prefetch(slot, 1, 2);
       if (64 % sizeof(Slot) != 0)
-        __builtin_prefetch(reinterpret_cast<const char*>(slot + 1) - 1, 1);
+        __builtin_prefetch(reinterpret_cast<const char*>(slot + 1) - 1, 1, 2);
     }
 
-    [[gnu::always_inline]] Value& find(const Key& key, std::size_t& used) const {
-      for (std::size_t i = home(key);; i = (i + 1) & mask) {
+    [[gnu::always_inline]] Value& find(const Key& key, std::size_t home, std::size_t& used) const {
+      for (std::size_t i = home;; i = (i + 1) & mask) {
         if (slots[i].key == key) return slots[i].value;
         if (slots[i].key != Key()) continue;
         ++used;
@@ -123,7 +126,8 @@ class CombiningTable {
     const Finder finder(slots_);
     used_ = 0;
     for (Slot& slot : old) {
-      if (slot.key != Key()) finder.find(slot.key, used_) = std::move(slot.value);
+      if (slot.key != Key())
+        finder.find(slot.key, finder.home(slot.key), used_) = std::move(slot.value);
     }
   }
 

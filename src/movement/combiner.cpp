@@ -100,7 +100,9 @@ template <bool has_text>
     return absorb_as_first(number, fix_at(batch, row), text);
   }
   ++open.fixes;
-  open.last = fix;
+  // Copied as a whole, it would be loaded from narrower stores, which stalls.
+  open.last.time_us = batch.times_us[row];
+  open.last.place = {batch.lon[row], batch.lat[row]};
   if (has_text) store(texts_[number].last, text);
 }
 
