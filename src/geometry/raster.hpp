@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 
 #include "geometry/geometry.hpp"
 
@@ -12,6 +13,17 @@ namespace geoshard {
 /// point of a box is always in one of the box's cells, whatever the rounding.
 class Raster {
  public:
+  /// The first and last of some columns and rows.
+  struct Cells {
+    std::size_t west;
+    std::size_t south;
+    std::size_t east;
+    std::size_t north;
+
+    std::size_t columns() const { return east + 1 - west; }
+    std::size_t size() const { return columns() * (north + 1 - south); }
+  };
+
   Raster() = default;
 
   Raster(const Box& extent, std::size_t side)
@@ -28,17 +40,26 @@ class Raster {
   std::size_t size() const { return side_ * side_; }
   std::size_t cell_of(Point point) const { return (row_of(point.y) * side_) + column_of(point.x); }
 
-  /// Returns their number.
+  Cells cells_of(const Box& box) const {
+    return {column_of(box.min_x), row_of(box.min_y), column_of(box.max_x), row_of(box.max_y)};
+  }
+
+  /// Row by row. Returns their number.
   template <class Visit>
   std::size_t for_each_cell(const Box& box, const Visit& visit) const {
-    const std::size_t west = column_of(box.min_x);
-    const std::size_t east = column_of(box.max_x);
-    const std::size_t south = row_of(box.min_y);
-    const std::size_t north = row_of(box.max_y);
-    for (std::size_t row = south; row <= north; ++row) {
-      for (std::size_t column = west; column <= east; ++column) visit((row * side_) + column);
+    const Cells cells = cells_of(box);
+    for (std::size_t row = cells.south; row <= cells.north; ++row) {
+      for (std::size_t column = cells.west; column <= cells.east; ++column)
+        visit((row * side_) + column);
     }
-    return (east + 1 - west) * (north + 1 - south);
+    return cells.size();
+  }
+
+  /// Nothing where cells are too small for the precision of their coordinates.
+  std::optional<Point> point_in(std::size_t column, std::size_t row) const {
+    const Point centre{corner_.x + ((static_cast<double>(column) + 0.5) / cells_per_unit_.x),
+                       corner_.y + ((static_cast<double>(row) + 0.5) / cells_per_unit_.y)};
+    return cell_of(centre) == (row * side_) + column ? std::optional(centre) : std::nullopt;
   }
 
  private:

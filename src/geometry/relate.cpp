@@ -101,10 +101,7 @@ struct Relater::State {
 
   Matrix relate_point(PreparedGeometry::State& area, Point point) {
     ++counts.pairs;
-    const Location location = area.shape.locate(point);
-    return Matrix(location == Location::interior   ? "0F2FF1FF2"
-                  : location == Location::boundary ? "FF20F1FF2"
-                                                   : "FF2FF10F2");
+    return matrix_of_area_and_point(area.shape.locate(point));
   }
 
   Matrix relate(PreparedGeometry::State& a, PreparedGeometry::State& b) {

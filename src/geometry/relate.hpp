@@ -33,6 +33,13 @@ class PreparedGeometry {
   std::unique_ptr<State> state_;
 };
 
+/// For a point of that location in the area.
+inline Matrix matrix_of_area_and_point(Location location) {
+  return Matrix(location == Location::interior   ? "0F2FF1FF2"
+                : location == Location::boundary ? "FF20F1FF2"
+                                                 : "FF2FF10F2");
+}
+
 enum class RelateEngine : std::uint8_t {
   kernel,  ///< Our own, for every pair.
   geos,    ///< But for collections before GEOS 3.13, which misjudges them.

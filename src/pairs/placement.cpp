@@ -77,10 +77,13 @@ Plan plan_of(const Job& job, const Request& request, const Sides& sides, const S
 
 }  // namespace
 
+bool leaves_placement_open(const Job& job) {
+  return leaves_choice(job.options()) && job.options().partitions == 0;
+}
+
 bool may_broadcast(const Job& job, const Sides& sides, Side side) {
   const double bytes = sides[side].global_footprint();
-  return leaves_choice(job.options()) && job.options().partitions == 0 &&
-         bytes <= batch_bytes(job) / 2 &&
+  return leaves_placement_open(job) && bytes <= batch_bytes(job) / 2 &&
          bytes * (job.comm().size() - 1) <= sides[other(side)].global_footprint() / 2;
 }
 

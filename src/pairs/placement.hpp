@@ -12,6 +12,9 @@ namespace geoshard::pairs {
 /// What the rows of one batch may take of a rank's memory, as a `footprint`.
 inline double batch_bytes(const Job& job) { return 0.65 * job.working_bytes(); }
 
+/// Whether no flag names a partitioner or a number of cells.
+bool leaves_placement_open(const Job& job);
+
 /// Whether the flags leave that open, and the side is small enough to go to every rank.
 bool may_broadcast(const Job& job, const Sides& sides, Side side);
 

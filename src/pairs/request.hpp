@@ -45,7 +45,6 @@ struct Request {
   std::string invalid_rows;  ///< A file that lists them, if any.
   bool skips_collections = false;
   bool renumbers_sources = false;  ///< Source rows that are left out get no number.
-  bool drops_far_targets = false;  ///< Of those that meet no source's box, only the count is used.
 
   PerSide<bool> shown = {true, true};  ///< Only these sides carry ids and kept columns.
   bool row_ids = false;                ///< No id column is looked for.

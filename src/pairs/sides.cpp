@@ -1,6 +1,7 @@
 #include "pairs/sides.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <functional>
 #include <new>
@@ -14,8 +15,6 @@
 #include "geoshard/error.hpp"
 #include "io/read/bbox_warning.hpp"
 #include "io/read/features/features.hpp"
-#include "io/write/table_sample.hpp"
-#include "pairs/coverage.hpp"
 #include "pairs/dissolver.hpp"
 #include "pairs/invalid_rows.hpp"
 #include "pairs/systems.hpp"
@@ -34,8 +33,7 @@ std::size_t sample_capacity(const Job& job) {
 class SideBuilder {
  public:
   /// Drops the records that the side has.
-  SideBuilder(Job& job, SideRows& rows, const Coverage* partners = nullptr)
-      : job_(job), rows_(rows), partners_(partners) {
+  SideBuilder(Job& job, SideRows& rows) : job_(job), rows_(rows) {
     rows_.sampler = std::make_unique<Sampler<SampledRow>>(job.comm(), sample_capacity(job));
     rows_.records = std::make_unique<Buckets>(job.pool(), 1);
     rows_.local_rows = 0;
@@ -59,10 +57,6 @@ class SideBuilder {
     }
     const auto points = static_cast<std::uint32_t>(geometry.points().size());
     points_ += points;
-    if (partners_ != nullptr && points == 1 && partners_->rules_out({box.min_x, box.min_y})) {
-      ++rows_.local_far_rows;
-      return;
-    }
     std::size_t size = sizeof(Record) + geometry.bytes().size() + sizeof(std::uint32_t) + id.size();
     for (const Bytes cell : kept) size += sizeof(std::uint32_t) + cell.size();
     if (!carried.empty()) size += sizeof(std::uint32_t) + carried.size();
@@ -95,12 +89,19 @@ class SideBuilder {
     ++rows_.local_rows;
   }
 
+  /// For a row that gets no record.
+  void add_sifted(Point point) {
+    rows_.extent.expand(point.x, point.y);
+    rows_.types |= 1U << static_cast<int>(GeometryType::point);
+    ++points_;
+    ++rows_.local_sifted_rows;
+  }
+
   /// Collective.
   void finish() {
     const Comm& comm = job_.comm();
     rows_.global_records = comm.sum(rows_.local_rows);
-    rows_.global_rows = rows_.global_records;
-    if (partners_ != nullptr) rows_.global_rows += comm.sum(rows_.local_far_rows);
+    rows_.global_rows = rows_.global_records + comm.sum(rows_.local_sifted_rows);
     rows_.global_bytes = comm.sum(rows_.records->bytes_in(0));
     rows_.global_points = comm.sum(points_);
     rows_.extent = comm.all_reduce(rows_.extent, [](Box a, const Box& b) {
@@ -127,7 +128,6 @@ class SideBuilder {
 
   Job& job_;
   SideRows& rows_;
-  const Coverage* partners_;
   std::uint64_t points_ = 0;
   GeometryBuilder moved_;
 };
@@ -143,9 +143,6 @@ class TableIntake {
                .unknown_is_degrees = systems.in_degrees,
                .home_crs = systems.home,
                .may_be_fixes = true};
-    // A map draws the far targets too.
-    if (request.drops_far_targets && roles.front() == target && !is_sampled(job))
-      sources_.emplace(job.comm(), sides[source]);
     builders_.reserve(roles.size());
     for (const Side side : roles) {
       SideRows& rows = sides[side];
@@ -154,12 +151,20 @@ class TableIntake {
       rows.cell_count = inputs.cell_count(side);
       rows.carries_home_shapes =
           request.carries_home_shapes && side == source && systems.home != systems.common;
-      builders_.emplace_back(job, rows, sources_ ? &*sources_ : nullptr);
+      builders_.emplace_back(job, rows);
     }
     ask_for_cells(inputs);
   }
 
   const FeatureRequest& wanted() const { return wanted_; }
+
+  void add_point(const Feature& feature, const PointSieve& sieve) {
+    const Point point = feature.geometry.points()[0];
+    if (sieve && !(sides_[target].in_degrees && std::abs(point.x) >= 180) && sieve(point)) {
+      return builders_[0].add_sifted(point);
+    }
+    add(feature, feature.geometry);
+  }
 
   /// `geometry` takes the place of the feature's.
   void add(const Feature& feature, GeometryView geometry) {
@@ -249,7 +254,6 @@ class TableIntake {
   Sides& sides_;
   FeatureRequest wanted_;
   PerSide<std::vector<std::size_t>> cells_of_;  // Among those of a feature.
-  std::optional<Coverage> sources_;
   std::vector<SideBuilder> builders_;
   std::optional<Dissolver> dissolver_;
   std::vector<Bytes> cells_;
@@ -258,14 +262,14 @@ class TableIntake {
 
 /// Collective.
 void read_into(Job& job, const Request& request, const OpenSides& inputs, const Systems& systems,
-               std::span<const Side> roles, InvalidRows& invalid, Sides& sides) {
+               std::span<const Side> roles, InvalidRows& invalid, Sides& sides,
+               const PointSieve& sieve = {}) {
   const Side role = roles.front();
   TableIntake intake(job, request, inputs, systems, roles, sides);
   std::uint64_t collections = 0;
   const FeatureTotals totals =
       read_features(job, inputs.tables[role], intake.wanted(), [&](const Feature& feature) {
-        if (feature.geometry.type() == GeometryType::point)
-          return intake.add(feature, feature.geometry);
+        if (feature.geometry.type() == GeometryType::point) return intake.add_point(feature, sieve);
         if (request.skips_collections && feature.geometry.type() == GeometryType::collection) {
           ++collections;
           return;
@@ -290,15 +294,17 @@ void read_into(Job& job, const Request& request, const OpenSides& inputs, const 
 
 }  // namespace
 
-Sides read_sides(Job& job, const Request& request, const OpenSides& inputs) {
+Sides read_sides(Job& job, const Request& request, const OpenSides& inputs,
+                 const std::function<PointSieve(const SideRows&)>& make_sieve) {
   InvalidRows invalid(job, request);
   const Systems systems(request, inputs.tables);
   Sides sides;
   if (request.self_join()) {
     read_into(job, request, inputs, systems, both_sides, invalid, sides);
   } else {
-    for (const Side& side : both_sides)
-      read_into(job, request, inputs, systems, {&side, 1}, invalid, sides);
+    read_into(job, request, inputs, systems, {&both_sides[source], 1}, invalid, sides);
+    read_into(job, request, inputs, systems, {&both_sides[target], 1}, invalid, sides,
+              make_sieve ? make_sieve(sides[source]) : PointSieve());
   }
   require_comparable(request, sides);
   invalid.finish();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,7 +28,7 @@ struct SideRows {
   std::unique_ptr<Buckets> records;  ///< One bucket, with rows numbered from 0 on each rank.
   RowNumbers row_numbers;
   std::uint64_t local_rows = 0;
-  std::uint64_t local_far_rows = 0;  ///< Ruled out by a Coverage; they have no records.
+  std::uint64_t local_sifted_rows = 0;  ///< Taken by a PointSieve; they have no records.
   std::unique_ptr<Sampler<SampledRow>> sampler;
 
   std::uint64_t global_rows = 0;  ///< Those that take part.
@@ -52,9 +53,13 @@ struct SideRows {
 
 using Sides = PerSide<SideRows>;
 
+/// Gets target points, other than those on the antimeridian. True if the point needs no record.
+using PointSieve = std::function<bool(Point)>;
+
 /// Collective. Reads this rank's share of both sides, in one coordinate system. In degrees a
-/// geometry's box is `box_across_seam`.
-Sides read_sides(Job& job, const Request& request, const OpenSides& inputs);
+/// geometry's box is `box_across_seam`. `make_sieve` is called between the two, and may give none.
+Sides read_sides(Job& job, const Request& request, const OpenSides& inputs,
+                 const std::function<PointSieve(const SideRows& sources)>& make_sieve = {});
 
 /// A row as it is to be. Its shapes need to last only until the next row.
 struct Restated {

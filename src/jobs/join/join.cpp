@@ -3,6 +3,7 @@
 #include "io/write/table_job.hpp"
 #include "jobs/join/budget/budget.hpp"
 #include "jobs/join/results.hpp"
+#include "jobs/join/sifting.hpp"
 #include "pairs/doubts.hpp"
 #include "pairs/share.hpp"
 #include "pairs/systems.hpp"
@@ -48,7 +49,7 @@ void run(Job& job, const Settings& settings) {
   OpenSides inputs = open_sides(job, request);
   const Conditions conditions(request, inputs);
   Output output(job, settings, inputs);
-  Sides sides = read_sides(job, request, inputs);
+  auto [sides, sifted] = read_and_sift(job, settings, inputs);
   output.adapt_to(sides);
 
   job.phase("partition");
@@ -62,7 +63,7 @@ void run(Job& job, const Settings& settings) {
 
   job.phase("local");
   Verifier verifier(job, settings, sides[source].in_degrees);
-  Results results(job, settings, output);
+  Results results(job, settings, output, std::move(sifted));
   if (budget) {
     budget->verify_likeliest(share, verifier, results);
   } else {
@@ -71,7 +72,7 @@ void run(Job& job, const Settings& settings) {
   verifier.finish();
 
   job.phase("write");
-  warn_of_doubts(job, sides, results.finish(sides), why_no_pairs(settings, sides));
+  warn_of_doubts(job, sides, results.finish(), why_no_pairs(settings, sides));
 }
 
 }  // namespace

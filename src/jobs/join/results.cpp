@@ -4,13 +4,22 @@
 
 namespace geoshard::join {
 
-Results::Results(Job& job, const Settings& settings, Output& output)
+Results::Results(Job& job, const Settings& settings, Output& output, SiftedPoints sifted)
     : job_(job),
       settings_(settings),
       output_(output),
       pairs_by_relations_(every_relation + 1),
       reads_pairs_(!settings.listed || settings.request.does_more_than_count()),
-      tally_(job, output.table()) {}
+      sifted_candidates_(std::reduce(sifted.candidates.begin(), sifted.candidates.end())),
+      tally_(job, output.table()) {
+  for (const Location location : {Location::interior, Location::boundary}) {
+    const RelationSet relations = relations_of(matrix_of_area_and_point(location));
+    if ((relations & settings.wanted) == 0) continue;
+    pairs_by_relations_[relations] += sifted.candidates[static_cast<std::size_t>(location)];
+  }
+  tally_.add_unmatched(target, sifted.unmatched);
+  tally_.set_earlier_matches(std::move(sifted.global_matches));
+}
 
 void Results::add_match(const Batch& batch, Pair pair, const Link& link) {
   ++pairs_by_relations_[link.relations];
@@ -23,7 +32,9 @@ void Results::end_batch(Batch& batch) {
   for (const Side side : both_sides) tally_.end_rows(batch, side);
 }
 
-std::uint64_t Results::finish(const Sides& sides) {
+std::uint64_t Results::finish() {
+  job_.count("candidates", sifted_candidates_);
+  job_.count("verified_pairs", sifted_candidates_);
   const std::uint64_t pairs = std::reduce(pairs_by_relations_.begin(), pairs_by_relations_.end());
   job_.count("pairs", pairs);
   std::uint64_t links = 0;
@@ -37,7 +48,6 @@ std::uint64_t Results::finish(const Sides& sides) {
     links += count;
   }
   job_.count("links", links);
-  tally_.add_unmatched(target, sides[target].local_far_rows);
   tally_.finish({source, target});
   output_.finish();
   return job_.comm().sum(pairs);

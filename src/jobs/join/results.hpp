@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "jobs/join/output.hpp"
+#include "jobs/join/point_counter.hpp"
 #include "pairs/results/match_tally.hpp"
 
 namespace geoshard::join {
@@ -11,7 +12,7 @@ namespace geoshard::join {
 /// Takes the matches as they are found, for the output and the summary.
 class Results {
  public:
-  Results(Job& job, const Settings& settings, Output& output);
+  Results(Job& job, const Settings& settings, Output& output, SiftedPoints sifted);
 
   void add_match(const Batch& batch, Pair pair, const Link& link);
 
@@ -19,7 +20,7 @@ class Results {
   void end_batch(Batch& batch);
 
   /// Collective. Writes the output, and returns the number of pairs on all ranks.
-  std::uint64_t finish(const Sides& sides);
+  std::uint64_t finish();
 
  private:
   Job& job_;
@@ -27,6 +28,7 @@ class Results {
   Output& output_;
   std::vector<std::uint64_t> pairs_by_relations_;
   bool reads_pairs_;  // The output does not only count them.
+  std::uint64_t sifted_candidates_;
   MatchTally tally_;
 };
 

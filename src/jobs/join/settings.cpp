@@ -141,8 +141,6 @@ void complete_request(Settings& settings) {
   // JedAI leaves collections out, and gives no number to the source rows that it leaves out.
   request.skips_collections = request.renumbers_sources = settings.triples == Triples::jedai;
   request.shown = {settings.shows(source), settings.shows(target)};
-  request.drops_far_targets = !settings.budget && settings.listed != target &&
-                              settings.pairing.same.empty() && !request.compares_times();
   request.lists_unmatched = !settings.unmatched.empty();
   const bool may_write_sources = settings.shows(source) && settings.output_geometry != "target" &&
                                  settings.output_geometry != "none";

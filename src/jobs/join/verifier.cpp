@@ -12,14 +12,6 @@
 namespace geoshard::join {
 namespace {
 
-RelationSet relations_of(const Matrix& matrix) {
-  RelationSet set = 0;
-  for (const Relation relation : all_relations) {
-    if (matrix.holds(relation)) set |= set_of(relation);
-  }
-  return set;
-}
-
 [[noreturn]] void fail_on(const Record& a, const Record& b, const Error& cause) {
   throw Error(fmt::format("source row {} and target row {} cannot be related: {}",
                           describe_row(a.row, a.id()), describe_row(b.row, b.id()), cause.what()),
@@ -27,6 +19,14 @@ RelationSet relations_of(const Matrix& matrix) {
 }
 
 }  // namespace
+
+RelationSet relations_of(const Matrix& matrix) {
+  RelationSet set = 0;
+  for (const Relation relation : all_relations) {
+    if (matrix.holds(relation)) set |= set_of(relation);
+  }
+  return set;
+}
 
 Verifier::Verifier(Job& job, const Settings& settings, bool in_degrees)
     : job_(job),

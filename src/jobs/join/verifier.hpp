@@ -19,6 +19,8 @@ struct Link {
   RelationSet relations = 0;
 };
 
+RelationSet relations_of(const Matrix& matrix);
+
 /// Decides candidates exactly.
 class Verifier {
  public:

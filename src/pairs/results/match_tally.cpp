@@ -22,6 +22,10 @@ void MatchTally::end_row(const Batch& batch, Side side, Block::Row& row) {
 }
 
 void MatchTally::settle(Side side, const Record* record, std::uint64_t matches) {
+  if (listed_ == side && !earlier_.empty()) {
+    if (const auto found = earlier_.find(record->row); found != earlier_.end())
+      matches += found->second;
+  }
   if (matches == 0) ++unmatched_[side];
   if (listed_ == side) output_->end_row(*record, matches);
 }

@@ -1,11 +1,11 @@
-#include "pairs/coverage.hpp"
+#include "jobs/join/coverage.hpp"
 
 #include <algorithm>
 #include <functional>
 
 #include "geometry/widening.hpp"
 
-namespace geoshard::pairs {
+namespace geoshard::join {
 
 // The margin keeps the outermost cells free, which take all that lies beyond.
 Coverage::Coverage(const Comm& comm, const SideRows& rows)
@@ -28,4 +28,4 @@ Coverage::Cells Coverage::reached_by_own(const SideRows& rows) const {
   return steps > most_steps ? cells.set() : cells;
 }
 
-}  // namespace geoshard::pairs
+}  // namespace geoshard::join

@@ -4,9 +4,10 @@
 #include <cstddef>
 
 #include "geometry/raster.hpp"
+#include "jobs/join/settings.hpp"
 #include "pairs/sides.hpp"
 
-namespace geoshard::pairs {
+namespace geoshard::join {
 
 /// The cells of a raster that one side's boxes reach. A point of the other side in any other cell
 /// meets nothing, so it need not be stored or sent.
@@ -29,4 +30,4 @@ class Coverage {
   Cells reached_;
 };
 
-}  // namespace geoshard::pairs
+}  // namespace geoshard::join
