@@ -50,3 +50,22 @@ def test_nulls_and_uneven_pages(geoshard, ranks, options):
     assert geoshard.bytes("pages.csv") == geoshard.bytes("text.csv")
     assert pages.count("positions") == sum(map(all, rows))
     assert pages.count("no_time") == text.count("no_time") > 700 * 0.8
+
+
+@pytest.mark.parametrize("nullable", [True, False])
+def test_a_page_with_too_few_values_is_damage(geoshard, nullable):
+    """It lies in the second row group, beyond the sample."""
+    times = [START + dt.timedelta(minutes=row) for row in range(3100)]
+    table = pa.table(
+        {"id": ["bus"] * 3100, "time": times, "lon": [9.5] * 3100, "lat": [48.5] * 3100}
+    )
+    table = table.cast(pa.schema(field.with_nullable(nullable) for field in table.schema))
+    options = {"column_encoding": {"time": DELTAS["time"]}, "compression": None}
+    pq.write_table(table, geoshard.folder / "in.parquet", row_group_size=3000, **PLAIN, **options)
+    # The size of a block of deltas, its parts, and the number of values.
+    header = b"\x80\x02\x04"
+    assert geoshard.bytes("in.parquet").count(header + b"\x64") == 1
+    geoshard.write(
+        "in.parquet", geoshard.bytes("in.parquet").replace(header + b"\x64", header + b"\x61")
+    )
+    assert "damaged" in geoshard.fails("tracks", "in.parquet", "-o", "out.csv")

@@ -1,6 +1,7 @@
 #include "io/formats/arrow/parquet_pages.hpp"
 
 #include <parquet/column_reader.h>
+#include <parquet/exception.h>
 
 #include <algorithm>
 #include <array>
@@ -17,6 +18,7 @@ using Meaning = ArrowField::Meaning;
 using Wish = ColumnRequest::Wish;
 
 constexpr std::int64_t batch_rows = 512;
+constexpr int most_empty_pages = 100;
 
 /// An empty text may point nowhere too, so a null has a size.
 const parquet::ByteArray null_text(1, nullptr);
@@ -45,12 +47,18 @@ bool is_stored_as_wished(const parquet::ColumnDescriptor& stored, const ArrowFie
 /// Fills `values` up to the end of a page, and returns their number.
 template <class Reader, class Value>
 std::int64_t read_some(parquet::ColumnReader& column, std::span<Value> values, Value null) {
+  // The library takes a page without values for the end, until it is asked again.
+  for (int empty_pages = 0; empty_pages < most_empty_pages && !column.HasNext();) ++empty_pages;
   std::array<std::int16_t, batch_rows> levels;
   std::int64_t present = 0;
   const std::int64_t rows = static_cast<Reader&>(column).ReadBatch(
       std::ssize(values), levels.data(), nullptr, values.data(), &present);
+  if (present < rows && (column.descr()->max_definition_level() == 0 ||
+                         present != std::count(levels.begin(), levels.begin() + rows, 1))) {
+    throw parquet::ParquetException("a page has fewer values than it says");
+  }
   for (std::int64_t row = rows - 1; row >= present; --row)
-    values[row] = levels[row] > 0 && present > 0 ? values[--present] : null;
+    values[row] = levels[row] == 1 ? values[--present] : null;
   return rows;
 }
 
