@@ -70,6 +70,7 @@ void TripRecords::read(const CarriedColumns& carried, Results& results) {
   });
   job_.count("no_time", no_time_);
   job_.count("no_position", no_position_);
+  if (job_.comm().any(reversed_ > 0)) job_.count("ends_before_start", reversed_);
 
   const bool goes_by_ids = has_ids_ && !zones_;
   if (goes_by_ids) places_.agree(job_);
@@ -104,6 +105,10 @@ void TripRecords::take(std::uint64_t local_row, std::array<Event, 2> ends, Bytes
   const bool lacks_time = ends[0].time_us == no_time || ends[1].time_us == no_time;
   if (lacks_time || ends[0].place == Event::Place::none || ends[1].place == Event::Place::none) {
     ++(lacks_time ? no_time_ : no_position_);
+    return;
+  }
+  if (ends[1].time_us < ends[0].time_us) {
+    ++reversed_;
     return;
   }
   for (const Event& end : ends) {

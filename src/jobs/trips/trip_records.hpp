@@ -51,6 +51,7 @@ class TripRecords {
   Buckets waiting_;
   std::uint64_t no_time_ = 0;
   std::uint64_t no_position_ = 0;
+  std::uint64_t reversed_ = 0;
 };
 
 }  // namespace geoshard::trips

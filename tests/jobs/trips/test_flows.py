@@ -283,3 +283,12 @@ def test_bike_hire_with_coordinates_counts_as_our_own_trips_do(geoshard):
         for name in ("pairs.csv", "own_pairs.csv")
     ]
     assert starts[0] >= starts[1] != set()
+
+
+def test_a_trip_that_ends_before_it_starts_is_counted_apart(geoshard):
+    rows = "".join(f"2024-01-01 10:00,2024-01-01 {end},1,2\n" for end in ("10:10", "09:00"))
+    geoshard.write("hire.csv", "start_time,end_time,start_station_id,end_station_id\n" + rows)
+    flags = ["--from-trips", "--flows", "flows.csv", "--mean", "duration_s"]
+    assert geoshard.job("trips", "hire.csv", *flags, ranks=2).count("ends_before_start") == 1
+    (flow,) = geoshard.rows("flows.csv")
+    assert (flow["trips"], float(flow["mean_duration_s"])) == ("1", 600)
