@@ -144,6 +144,14 @@ class Job:
         path = self._temporary[option.name] = os.path.join(self._folder, option.name + ending)
         self._given[option.name] = [path]
         self.labels[path] = f"<{option.argument}>"
+        if option.name == "rejects":
+            self.labels.update(dict.fromkeys(self._rejects_files(), self.labels[path]))
+
+    def _rejects_files(self) -> list[str]:
+        """Of several inputs, each has its own."""
+        stem, ending = os.path.splitext(self._temporary["rejects"])
+        inputs = [name for name, option in self.command.options.items() if option.type == "input"]
+        return [stem + ending, *(f"{stem}.{name}{ending}" for name in inputs)]
 
     def _text_of(self, name: str) -> str | None:
         option = self.command.options.get(name)
@@ -159,15 +167,15 @@ class Job:
         if name not in self._temporary:
             return Table(path=self._given[name][0])
         path = self._temporary[name]
-        if name == "rejects" and not os.path.exists(path):
-            return Table(pa.table({}))
+        if name == "rejects":
+            parts = [read_table(one) for one in self._rejects_files() if os.path.exists(one)]
+            return Table(pa.concat_tables(parts) if parts else pa.table({}))
         written = remains.tables[path] = read_table(path)
         table = origins.restore(written)
         dtypes = {
-            column.name: origins.columns[column.name].dtype
-            for column in table.schema
-            if column.name in origins.columns
-            and origins.columns[column.name].values.type == column.type
+            name: origin.dtype
+            for name, origin in origins.of_columns(table).items()
+            if origin.values.type == table[name].type
         }
         shapes = self._own_shapes.of_rows(table) if self._own_shapes and name == "output" else None
         return Table(table, dtypes=dtypes, shapes=shapes)

@@ -2044,7 +2044,7 @@ def traffic_run(
     Args:
         events: Files of events or trips, or kafka://HOST:PORT/TOPIC; or frames
         zones: A table of zones or stations, or a file of polygons; or frames
-        zone_column: The zones' column to group by (default: Borough)
+        zone_column: The zones' column to group by (default: Borough, or else name)
         zone_id: The zones' column of the ids that events name (default: LocationID, or a table's
             first column)
         totals: Daily totals: a table file, a .sqlite file or mysql://USER@HOST:PORT/DATABASE.

@@ -89,13 +89,27 @@ class Inputs:
 
     def _take_time_zone(self) -> None:
         """Days and hours are those of the frames' times, as in the libraries they come from."""
+        timed = [
+            name
+            for name, option in self._command.options.items()
+            if option.type == "input" and self._given.get(name)
+            if option.positional or name in ("with", "events")
+        ]
         zones = {
             column.type.tz
-            for table in self.tables.values()
-            for column in table.schema
+            for name in timed
+            for frame in self.frames.get(name, [])
+            for column in frame.table.schema
             if pa.types.is_timestamp(column.type)
         }
         if len(zones) == 1 and "timezone" in self._command.options:
             (zone,) = zones
-            if zone not in (None, "UTC", "Etc/UTC"):
-                self._given.setdefault("timezone", [zone])
+            if zone in (None, "UTC", "Etc/UTC") or "timezone" in self._given:
+                return
+            self._given["timezone"] = [zone]
+            # Or it would also shift the clock times of a file.
+            if "input-timezone" not in self._given:
+                for name in set(timed) - set(self.frames):
+                    own = f"{name}-input-timezone"
+                    flag = own if own in self._command.options else "input-timezone"
+                    self._given.setdefault(flag, ["UTC"])

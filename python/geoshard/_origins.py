@@ -34,20 +34,30 @@ class Origins:
     ) -> None:
         self._frames = frames
         self._given = given
-        self.columns: dict[str, Origin] = {}  # By their names in an output.
+        self._columns: dict[str, Origin] = {}  # By their names in an output.
         self._time_zone: str | None = None
         if "source" in given:
             self._add_sides(facts)
         else:
             self._add_positions(facts)
 
+    def of_columns(self, table: pa.Table) -> dict[str, Origin]:
+        names = table.column_names
+        return {
+            name: origin
+            for name, origin in self._columns.items()
+            if name in names
+            # A kept column yields its name to one of the job's own.
+            if origin.is_id or f"kept_{name}" not in names
+            # Beside the zones' own columns, those of cells hold cells.
+            if not (name.endswith("_cell") and "origin_zone" in names)
+        }
+
     def restore(self, table: pa.Table) -> pa.Table:
+        origins = self.of_columns(table)
         for number, column in enumerate(table.schema):
             values = table.column(number)
-            # Beside the zones' own columns, those of cells hold cells.
-            is_cell = column.name.endswith("_cell") and "origin_zone" in table.column_names
-            if column.name in self.columns and not is_cell:
-                origin = self.columns[column.name]
+            if origin := origins.get(column.name):
                 values = restored(values, origin)
                 if pa.types.is_dictionary(values.type) and origin.marks:
                     column = column.with_metadata(origin.marks)
@@ -72,7 +82,7 @@ class Origins:
 
     def _add(self, role: str, name: str, *output_names: str, is_id: bool = False) -> None:
         if origin := self._origin(role, name, is_id):
-            self.columns.update(dict.fromkeys(output_names, origin))
+            self._columns.update(dict.fromkeys(output_names, origin))
 
     def _kept(self, role: str, names: list[str]) -> list[str]:
         if "all" in names and role in self._frames:
@@ -97,10 +107,10 @@ class Origins:
             self._add(role, name, name, f"kept_{name}")
         self._add_summaries(role)
         for name in OBJECT_COLUMNS:
-            self.columns.pop(name, None)
+            self._columns.pop(name, None)
         self._add(role, found.get("id", ""), *OBJECT_COLUMNS, is_id=True)
         if "with" in self._given:
-            self.columns.pop("second_id", None)
+            self._columns.pop("second_id", None)
             their_id = ",".join(self._named("with-id")) or found.get("id", "")
             self._add("with", their_id, "second_id", is_id=True)
         for name in self._named("zone-column"):

@@ -27,6 +27,8 @@ def text_of(option: Option, value: object) -> str:
         return f"{Decimal(value // timedelta(microseconds=1)).scaleb(-6).normalize():f}s"
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, list | tuple | set | Mapping):
+        raise wrong_value(option, "single values", value)
     return str(value)
 
 

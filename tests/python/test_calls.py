@@ -254,3 +254,15 @@ def layers_of(page):
     packed = re.search(r'id="data">([^<]*)<', page.html)[1]
     (run,) = json.loads(zlib.decompress(base64.b64decode(packed), wbits=47))["runs"]
     return sorted((layer["name"], layer["rows"]) for layer in run["layers"])
+
+
+def test_the_bad_rows_of_both_sides_are_loaded():
+    Path("bad.csv").write_text("lon,lat\n1.5,1.5\n1.5,north\n")
+    with pytest.warns(geoshard.GeoshardWarning, match="<rejects>"):
+        run = geoshard.join("bad.csv", "bad.csv", skip_bad_rows=True)
+    assert run.rejects.to_pandas()["line"].tolist() == [3, 3]
+
+
+def test_a_list_within_an_option_is_refused():
+    with pytest.raises(geoshard.UsageError, match="single values"):
+        geoshard.trips(fixes(), where={"id": [1, 2]})

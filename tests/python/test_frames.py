@@ -315,3 +315,27 @@ def test_a_join_has_the_geometry_that_the_program_would_write(options, crs):
     assert len(written) > 0 and loaded.crs == written.crs
     assert loaded.columns.tolist() == written.columns.tolist()
     assert loaded.geometry.tolist() == written.geometry.tolist()
+
+
+def test_the_times_of_zones_do_not_set_the_clock_of_a_file(tmp_path):
+    path = tmp_path / "fixes.csv"
+    path.write_text("id,time,lon,lat\n" + "".join(f"a,2020-01-01 00:0{i},1,1\n" for i in range(3)))
+    edited = [pd.Timestamp("2020-01-01", tz="Asia/Tokyo")]
+    area = gpd.GeoDataFrame({"edited": edited}, geometry=[shapely.box(0, 0, 2, 2)], crs=4326)
+    entered = geoshard.visits(path, zones=area).to_pandas()["enter_time"]
+    assert entered.tolist() == [pd.Timestamp("2020-01-01", tz="UTC")]
+
+
+def test_a_kept_column_leaves_the_type_of_the_jobs_own_alone():
+    minutes = [0, 1, 60, 61, 120, 121]
+    frame = pd.DataFrame({"id": "a", "time": [NOON + timedelta(minutes=m) for m in minutes]})
+    table = geoshard.tracks(frame.assign(lon=1.5, lat=1.5, run=True), keep="run").to_pandas()
+    assert (table["run"].nunique(), table["kept_run"].tolist()) == (3, [True] * 6)
+
+
+def test_the_times_of_one_side_do_not_set_the_clock_of_the_other(tmp_path):
+    path = tmp_path / "fixes.csv"
+    path.write_text("id,time,lon,lat\na,2020-01-01 00:00,1,1\n")
+    time = [pd.Timestamp("2020-01-01 09:00", tz="Asia/Tokyo")]
+    area = gpd.GeoDataFrame({"time": time}, geometry=[shapely.box(0, 0, 2, 2)], crs=4326)
+    assert len(geoshard.join(area, path, during="1min").to_pandas()) == 1
