@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -32,6 +33,29 @@ std::string rejects_beside_output(const OptionList& options) {
     if (is_file_path(option.given[0])) return without_endings(option.given[0]) + ".rejects.csv";
   }
   return {};
+}
+
+/// Bad rows go to a file that no option need name, and those of a further input to one beside it.
+void require_free_for_rejects(const OptionList& options, const std::string& rejects) {
+  const auto place_of = [](const std::string& path) {
+    std::error_code unreachable;
+    return fs::weakly_canonical(fs::absolute(path), unreachable);
+  };
+  const std::string main = rejects.empty() ? "rejects.csv" : rejects;
+  std::set<fs::path> taken;
+  if (!options.given("rejects")) taken.insert(place_of(main));
+  for (const Option& option : options.all()) {
+    if (option.kind == Option::Kind::input_path)
+      taken.insert(place_of(with_infix(main, option.name)));
+  }
+  for (const Option& option : options.all()) {
+    if (option.kind != Option::Kind::output_path || option.name == "rejects") continue;
+    for (const std::string& path : files_of(option)) {
+      if (!taken.contains(place_of(path))) continue;
+      throw UsageError(path + " is given as " + option.name + ", but bad rows would go there",
+                       "rename it, or give --rejects");
+    }
+  }
 }
 
 bool writes_delimited_text(const OptionList& options, const RunOptions& run) {
@@ -161,6 +185,7 @@ void JobCommand::run(MPI_Comm communicator) {
     is_root = comm.is_root();
     if (!is_root) return;
     require_distinct_outputs(options());
+    if (run_->skip_bad_rows) require_free_for_rejects(options(), run_->rejects);
     if (!report_path_.empty()) report = std::make_unique<OutputFile>(report_path_);
     if (options().given("map")) map = std::make_unique<JobMap>(*this);
   });

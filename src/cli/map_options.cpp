@@ -42,13 +42,13 @@ InputOptions input_settings(const web::GivenOptions& given, const std::string& p
   declare_input_options(flags, input, InputKind::any);
   for (const Option& flag : flags.all()) {
     const auto take = [&](const std::string& name) {
-      if (!given.contains(name)) return false;
+      if (!given.contains(name)) return;
       for (const std::string& value : given.at(name)) flag.set(value);
-      return true;
     };
     // Conditions and types add up; any other flag for one input replaces that for all.
-    if (prefix.empty() || !take(prefix + flag.name) || flag.name == "where" || flag.name == "types")
-      take(flag.name);
+    const bool has_own = !prefix.empty() && given.contains(prefix + flag.name);
+    if (!has_own || flag.name == "where" || flag.name == "types") take(flag.name);
+    if (has_own) take(prefix + flag.name);
   }
   return input;
 }

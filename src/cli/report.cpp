@@ -16,8 +16,6 @@ using Json = nlohmann::ordered_json;
 
 using Traffic = Summary::Traffic;
 
-constexpr int report_format = 1;
-
 constexpr auto counters = std::to_array<std::pair<const char*, std::uint64_t Traffic::*>>(
     {{"messages", &Traffic::messages},
      {"collectives", &Traffic::collectives},
@@ -102,7 +100,7 @@ ReportedRun read_report(const std::string& path) {
 }
 
 std::string format_report(const Command& command, const Summary& summary) {
-  Json report = {{"report_format", report_format},
+  Json report = {{"report_format", web::report_format},
                  {"version", version()},
                  {"job", command.name()},
                  {"ranks", summary.ranks},

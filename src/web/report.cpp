@@ -10,7 +10,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int report_format = 1;
 constexpr int deepest_nesting = 8;
 
 std::vector<Summary::File> files_of(const Json& list) {
@@ -34,8 +33,10 @@ Report Report::parse(const std::string& path, const std::string& text) {
   try {
     const Json report = Json::parse(text, check_depth);
     if (report.at("report_format") != report_format) throw refusal();
+    auto shown = nlohmann::ordered_json::parse(text);
+    shown.erase("working_folder");
     return {.path = path,
-            .json = text.substr(text.find('{')),  // Without a byte-order mark.
+            .json = shown.dump(),
             .job = report.at("job"),
             .working_folder = report.at("working_folder"),
             .options = report.at("options"),
@@ -68,7 +69,7 @@ std::string Report::locate(const std::string& file) const {
   for (const fs::path& place :
        {fs::path(working_folder) / file, beside / file, beside / fs::path(file).filename()}) {
     std::error_code unreachable;
-    if (fs::is_regular_file(place, unreachable)) return place;
+    if (fs::exists(place, unreachable)) return place;
   }
   throw Error("cannot find the run's file " + file,
               "a map is made from a run's files; keep them in place, or beside " + path);

@@ -9,6 +9,8 @@
 
 namespace geoshard::web {
 
+constexpr int report_format = 1;
+
 /// The values of each option that a run was given.
 using GivenOptions = std::map<std::string, std::vector<std::string>>;
 
@@ -27,7 +29,7 @@ struct Report {
   std::string locate(const std::string& file) const;
 
   std::string path;
-  std::string json;
+  std::string json;  ///< Without the working folder, as pages are passed on.
   std::string job;
   std::string working_folder;
   GivenOptions options;

@@ -155,3 +155,9 @@ def test_a_released_versions_report_is_drawn(geoshard, job):
     geoshard.ok("map", f"{job}.json", "-o", "map.html")
     (run,) = drawn_runs(geoshard)
     assert run["report"] == json.loads(geoshard.bytes(f"{job}.json"))
+
+
+@pytest.mark.parametrize("report", ["out.rejects.csv", "./out.rejects.target.csv"])
+def test_no_output_takes_the_place_of_the_bad_rows(geoshard, batch, report):
+    flags = ["-o", "out.csv", "--skip-bad-rows", "--report", report]
+    assert "bad rows would go there" in geoshard.fails(*batch.arguments["join"], *flags, code=2)

@@ -295,3 +295,8 @@ def test_what_cannot_be_drawn_is_refused(geoshard):
     assert "has changed" in geoshard.fails(*draw)
     (geoshard.folder / "out.csv").unlink()
     assert "cannot find" in geoshard.fails(*draw)
+
+
+def test_a_page_does_not_tell_where_it_was_made(geoshard):
+    geoshard.write("in.csv", FLEET)
+    assert geoshard.folder.name not in str(drawn(geoshard, "trips in.csv -o out.csv")["report"])

@@ -85,7 +85,7 @@ class TrafficCommand : public JobCommand {
                 "A table of zones or stations, or a file of polygons")
         .alias("source.static-file");
     list.text("zone-column", traffic_.zone_column, "COLUMN", "The zones' column to group by")
-        .shows_default("Borough");
+        .shows_default("Borough, or else name");
     list.text("zone-id", traffic_.zone_id, "COLUMN",
               "The zones' column of the ids that events name")
         .shows_default("LocationID, or a table's first column");
