@@ -31,6 +31,9 @@ def page(server, browser):
     browser.resize(1200, 800)
     yield Page(browser, server.address)
     browser.call("Page.navigate", url="about:blank")
+    # The next test may get the same folder, and so the same port and saved forms.
+    origin = f"http://127.0.0.1:{server.port}"
+    browser.call("Storage.clearDataForOrigin", origin=origin, storageTypes="local_storage")
 
 
 def count_points(server, **options):

@@ -122,7 +122,7 @@ def test_a_fault_leaves_the_earlier_output(geoshard, shared, job, hosts, rank, f
     assert "ENOSPC" not in fault or "error: cannot write out/out.csv: No space" in done.stderr
     assert geoshard.bytes("out/out.csv") == EARLIER
     # mpirun may then kill the ranks of other hosts before they have removed the draft.
-    if (rank, fault, hosts) != (0, "signal=KILL", 3):
+    if (fault, hosts) != ("signal=KILL", 3):
         assert os.listdir(geoshard.folder / "out") == ["out.csv"]
 
 
