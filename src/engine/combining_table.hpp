@@ -154,14 +154,12 @@ class CombiningTable<Key, Value, true> {
     for (std::size_t row = 0; row < count; ++row) {
       const Key key = key_of(row);
       const Bytes id = id_of(key);
-      IdKey hashed;
-      hashed.assign(id);
       const std::uint32_t known = values_.size();
-      Value& value = values_[values_.number_of(id, hashed)];
+      Value& value = values_[values_.number_of(id)];
       const std::size_t before = heap_bytes_of(value);
       update(value, row);
       // Its arrays are there in two sizes while they grow.
-      const std::size_t entry_bytes = 3 * (sizeof hashed + sizeof value + id.size() + 16);
+      const std::size_t entry_bytes = 3 * (sizeof(IdKey) + sizeof value + id.size() + 16);
       const std::size_t grown_bytes =
           heap_bytes_of(value) - before + (values_.size() > known ? entry_bytes : 0);
       held_bytes_ += grown_bytes;

@@ -65,6 +65,12 @@ class IdTable {
     return guess < size() && holds(guess, id, key) ? guess : search(id, key);
   }
 
+  std::uint32_t number_of(Bytes id) {
+    IdKey key;
+    key.assign(id);
+    return search(id, key);
+  }
+
   /// `number_of` for each id. A look-up takes three stages, each `ahead` ids after the one before,
   /// so that the memory which one stage asks for arrives while other ids are being worked on.
   void number_all(std::span<const Bytes> ids, std::span<std::uint32_t> numbers) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/digit_words.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
 #include "geometry/members.hpp"
@@ -50,13 +51,6 @@ bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 char upper_case(char letter) { return static_cast<char>(letter & ~0x20); }
 bool is_letter(char c) { return upper_case(c) >= 'A' && upper_case(c) <= 'Z'; }
 
-/// The value of 8 digits, one in each byte, the most significant in the lowest.
-std::uint64_t eight_digits(std::uint64_t digits) {
-  digits = (digits * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
-  digits = (digits * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
-  return digits * (1 + (std::uint64_t{10'000} << 32)) >> 32;
-}
-
 /// Reads up to 7 digits and up to 8 decimals, and returns their end; null if there are no digits or
 /// too many before the point. Counted in units of 1e-8 the number is an exact double, so one
 /// division rounds it right. The text must end in a bracket; `last_word` is its last 8 bytes.
@@ -80,10 +74,10 @@ std::uint64_t eight_digits(std::uint64_t digits) {
                              ? load<std::uint64_t>(next)
                              : load<std::uint64_t>(last_word) >> (8 * (next - last_word));
     word ^= 0x3030303030303030;
-    const std::uint64_t others = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+    const std::uint64_t others = non_digits(word);
     next += static_cast<unsigned>(std::countr_zero(others)) / 8;
     // What follows the decimals becomes zeros.
-    units += eight_digits(word & (((others & (0 - others)) >> 7) - 1));
+    units += value_of_digits(word & (((others & (0 - others)) >> 7) - 1));
   }
   value = static_cast<double>(static_cast<std::int64_t>(units)) / unit;
   return next;

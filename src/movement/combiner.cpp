@@ -150,9 +150,7 @@ void Combiner::emit(std::uint32_t number) {
 void Combiner::try_order(const PositionBatch& batch, std::size_t begin, std::size_t count) {
   bool is_interleaved = false;
   for (std::size_t row = begin; row < begin + count; ++row) {
-    IdKey key;
-    key.assign(batch.ids[row]);
-    Open& open = open_[open_.number_of(batch.ids[row], key)];
+    Open& open = open_[open_.number_of(batch.ids[row])];
     const std::int64_t time_us = batch.times_us[row];
     const bool is_new = open.fixes == 0;
     const bool is_last = time_us >= open.last.time_us;

@@ -87,6 +87,11 @@ void report_feed(Job& job, const std::string& role, const CleanRules& rules,
                                    : "raise --gap, or check that --id names the vehicle";
     job.warn(fmt::format("{} fixes have no neighbour within the gap; {}",
                          share_text(fit.lone_fixes, fit.fixes), remedy));
+  } else if (const std::uint64_t objects = job.comm().sum(tally.rarely_seen); objects > 0) {
+    job.warn(
+        fmt::format("the fixes of {} of the objects are all further apart than the gap, so "
+                    "they make no step; raise --gap",
+                    objects));
   }
   if (10 * job.comm().sum(tally.spikes) > fit.fixes) {
     job.warn("over a tenth of the fixes were dropped as spikes; check that --id names the vehicle");

@@ -75,7 +75,9 @@ void TrackCleaner::keep(const Piece& piece) {
 
 void TrackCleaner::end_run() {
   const std::int64_t duration_us = latest_.time_us - run_start_us_;
+  ++runs_;
   if (duration_us == 0) {
+    ++lone_runs_;
     tally_.lone += run_fixes_;
   } else {
     tally_.intervals.add(duration_us / static_cast<std::int64_t>(run_fixes_ - 1), run_fixes_ - 1);
@@ -89,6 +91,9 @@ void TrackCleaner::end_object() {
   if (speeds_) speeds_->end_vehicle([this](const HeldFix& kept) { keep_held(kept); });
   if (run_fixes_ == 0) return;
   end_run();
+  constexpr std::uint64_t many_runs = 10;
+  if (runs_ >= many_runs && lone_runs_ == runs_) ++tally_.rarely_seen;
+  runs_ = lone_runs_ = 0;
   sink_.end_object();
 }
 

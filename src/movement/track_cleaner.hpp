@@ -29,7 +29,8 @@ struct CleanRules {
 struct CleanTally {
   std::uint64_t objects = 0;
   std::uint64_t kept = 0;
-  std::uint64_t lone = 0;  ///< Among those kept: in a run of no duration.
+  std::uint64_t lone = 0;         ///< Among those kept: in a run of no duration.
+  std::uint64_t rarely_seen = 0;  ///< Objects with many runs, all of no duration.
   std::uint64_t too_fast = 0;
   std::uint64_t spikes = 0;
   std::uint64_t repeats = 0;
@@ -76,6 +77,8 @@ class TrackCleaner {
   Fix latest_;
   std::int64_t run_start_us_ = 0;
   std::uint64_t run_fixes_ = 0;  // Zero between objects.
+  std::uint64_t runs_ = 0;       // Of this object, as is the next.
+  std::uint64_t lone_runs_ = 0;
 };
 
 }  // namespace geoshard

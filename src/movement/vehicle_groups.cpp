@@ -91,9 +91,7 @@ void VehicleGroups::group_by_vehicle() {
   for (const char* at = records_.data(); at != records_.data() + records_.size();) {
     offsets_.push_back(at - records_.data());
     const Bytes id = codec_.read(at).id;
-    IdKey key;
-    key.assign(id);
-    vehicles_.push_back(group_ends_.number_of(id, key));
+    vehicles_.push_back(group_ends_.number_of(id));
     ++group_ends_[vehicles_.back()];
   }
 

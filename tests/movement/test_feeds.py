@@ -66,3 +66,13 @@ def test_the_generated_harbour_has_what_it_says(geoshard):
         geoshard.ok(job[0], "fixes.csv", *job[1:], "-o", "out.csv", ranks=2)
         assert len(geoshard.rows("out.csv")) == int(planted) > 0
     assert all(44 < float(row["closest_m"]) < 45 for row in geoshard.rows("out.csv"))
+
+
+@pytest.mark.parametrize("job", [*JOBS, ["trips"]], ids=lambda job: job[0])
+def test_an_object_that_reports_too_rarely_for_the_gap_is_warned_of(geoshard, job):
+    often = [Fix("often", MIDNIGHT + 10 * i, 1.5 + i / 1000, 1.5) for i in range(100)]
+    rarely = [Fix("rarely", MIDNIGHT + 1200 * i, 1.5 + i / 100, 1.6) for i in range(20)]
+    geoshard.write("fixes.csv", as_csv(often + rarely))
+    command = (job[0], "fixes.csv", *job[1:], "-o", "out.csv")
+    assert "the fixes of 1 of the objects" in geoshard.ok(*command, ranks=2).stderr
+    assert "of the objects" not in geoshard.ok(*command, "--gap", "30min").stderr

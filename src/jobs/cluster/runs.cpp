@@ -60,9 +60,7 @@ void Runs::add(const PositionBatch& batch) {
 std::uint32_t Runs::track_of(const Name& name) {
   packed_name_.clear();
   name.pack_into(packed_name_);
-  IdKey key;
-  key.assign(packed_name_);
-  return names_.number_of(packed_name_, key);
+  return names_.number_of(packed_name_);
 }
 
 void Runs::flush() {

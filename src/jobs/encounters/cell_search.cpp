@@ -14,12 +14,6 @@
 namespace geoshard::encounters {
 namespace {
 
-std::uint32_t number_in(IdTable<Nothing>& table, Bytes id) {
-  IdKey key;
-  key.assign(id);
-  return table.number_of(id, key);
-}
-
 distance::Bounds bounds_of(const Box& box, double from, double to) {
   return {{box.min_x, box.min_y, from}, {box.max_x, box.max_y, to}};
 }
@@ -41,7 +35,7 @@ void CellSearch::add(const Chain& chain) {
   const std::size_t first = fixes_.size();
   fixes_.append(chain.slice);
   const FixRange range{first, fixes_.size() - 1};
-  chains_.push_back({number_in(objects_, chain.id), number_in(groups_, chain.group),
+  chains_.push_back({objects_.number_of(chain.id), groups_.number_of(chain.group),
                      chain.is_of_second_input, chain.reach, fixes_[first].time_us,
                      fixes_[range.last].time_us, steps_.add(fixes_, range)});
 }

@@ -1,10 +1,14 @@
 #include "geoshard/encounters.hpp"
 
+#include <algorithm>
 #include <cstdint>
+#include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "io/read/columns/columns.hpp"
+#include "io/read/columns/position_columns.hpp"
 #include "io/write/table_job.hpp"
 #include "jobs/encounters/cell_search.hpp"
 #include "jobs/encounters/check_options.hpp"
@@ -30,6 +34,33 @@ bool read_chains(Job& job, const EncountersOptions& options, TrackSource& source
                      [&](Track& track) { chains.add(track, is_second, source.carried(), same); });
 }
 
+/// Whether an id means one object in both: they read the same column of the same table, however
+/// its path is spelt.
+bool name_same_objects(const Input& one, const Input& other) {
+  const auto places_of = [](const Input& input) {
+    std::set<std::filesystem::path> places;
+    const auto add = [&places](const std::string& path) {
+      std::error_code unreachable;
+      const std::filesystem::path place = std::filesystem::canonical(path, unreachable);
+      places.insert(unreachable ? std::filesystem::path(path).lexically_normal() : place);
+    };
+    // `--where` may have left no file in common.
+    std::ranges::for_each(input.options().paths, add);
+    std::ranges::for_each(input.files(), add, &InputFile::path);
+    return places;
+  };
+  const auto id_columns = [](const Input& input) {
+    if (input.schema().columns.empty()) return std::vector<std::size_t>();
+    return find_position_columns(input.schema(), input.options()).id;
+  };
+  const std::set<std::filesystem::path> places = places_of(one);
+  return std::ranges::any_of(places_of(other),
+                             [&](const auto& at) { return places.contains(at); }) &&
+         (one.options().layer == other.options().layer ||
+          one.schema().sample == other.schema().sample) &&
+         id_columns(one) == id_columns(other);
+}
+
 /// Collective.
 void run(Job& job, const EncountersOptions& options, TrackSource& first, TrackSource* second) {
   check_options(options);
@@ -49,12 +80,13 @@ void run(Job& job, const EncountersOptions& options, TrackSource& first, TrackSo
   chains.send(cells, post);
 
   job.phase("search");
-  CellSearch search(
-      job, cells,
-      {options.within_m, second != nullptr, options.with.paths == options.movement.positions.paths},
-      [&results](Bytes first_id, Bytes second_id, const Meeting& meeting) {
-        results.add(first_id, second_id, meeting);
-      });
+  const bool shares_objects =
+      second != nullptr &&
+      job.comm().any(job.comm().is_root() && name_same_objects(first.input(), second->input()));
+  CellSearch search(job, cells, {options.within_m, second != nullptr, shares_objects},
+                    [&results](Bytes first_id, Bytes second_id, const Meeting& meeting) {
+                      results.add(first_id, second_id, meeting);
+                    });
   for (const std::uint32_t cell : post.own_cells()) {
     post.drain(cell, [&search](const Chain& chain) { search.add(chain); });
     search.search(cell);

@@ -10,14 +10,6 @@ namespace {
 
 double squared(double value) { return value * value; }
 
-/// The share at which an offset that changes evenly is shortest, by that scale.
-double shortest_share(Point from, Point to, Point scale) {
-  const Point way{(to.x - from.x) * scale.x, (to.y - from.y) * scale.y};
-  const double along = -((from.x * scale.x * way.x) + (from.y * scale.y * way.y));
-  const double squared_length = squared(way.x) + squared(way.y);
-  return along <= 0 ? 0 : along >= squared_length ? 1 : along / squared_length;
-}
-
 /// Of the second object from the first, in degrees.
 struct Offsets {
   Offsets(const std::array<Point, 2>& start, const std::array<Point, 2>& end)

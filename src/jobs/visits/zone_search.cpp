@@ -112,9 +112,7 @@ class TiledSearch {
         },
         [&](Bytes note) {
           stretches.push_back(decoded<Visit>(note));
-          IdKey key;
-          key.assign(stretches.back().zone);
-          zone_numbers.push_back(names.number_of(stretches.back().zone, key));
+          zone_numbers.push_back(names.number_of(stretches.back().zone));
         });
   }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/function_ref.hpp"
+#include "geometry/geometry.hpp"
 
 namespace geoshard {
 
@@ -28,6 +29,14 @@ struct Approach {
   std::optional<Shares> within(double limit_m,
                                FunctionRef<double(double share)> distance_m_at) const;
 };
+
+/// The share at which an offset that changes evenly is shortest, by that scale.
+inline double shortest_share(Point from, Point to, Point scale) {
+  const Point way{(to.x - from.x) * scale.x, (to.y - from.y) * scale.y};
+  const double along = -((from.x * scale.x * way.x) + (from.y * scale.y * way.y));
+  const double squared_length = (way.x * way.x) + (way.y * way.y);
+  return along <= 0 ? 0 : along >= squared_length ? 1 : along / squared_length;
+}
 
 /// Keeps a share off the ends of its step.
 inline double strictly_inside(double share) { return std::clamp(share, 0x1p-53, 1 - 0x1p-53); }

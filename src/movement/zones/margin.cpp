@@ -11,12 +11,8 @@ namespace {
 
 /// The share of the line from `a` to `b` that is nearest to the place, by the scale there.
 double nearest_share(Point place, Point a, Point b) {
-  if (a == b) return 0;
-  const Point scale = ellipsoid::degree_m(place.y);
-  const Point way{(b.x - a.x) * scale.x, (b.y - a.y) * scale.y};
-  const double along = ((place.x - a.x) * scale.x * way.x) + ((place.y - a.y) * scale.y * way.y);
-  const double squared_length = (way.x * way.x) + (way.y * way.y);
-  return along <= 0 ? 0 : along >= squared_length ? 1 : along / squared_length;
+  return shortest_share({a.x - place.x, a.y - place.y}, {b.x - place.x, b.y - place.y},
+                        ellipsoid::degree_m(place.y));
 }
 
 Point at_share(Point a, Point b, double share) {

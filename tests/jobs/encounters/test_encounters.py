@@ -3,11 +3,13 @@
 import itertools
 import math
 import random
+import subprocess
 
 import pytest
 from shapely import Point, box
 from support import movement_reference as reference
 from support.movement_reference import assert_close, at_time, number, run_on_fixes, seconds, wrapped
+from support.program import require_feature
 from support.trips_reference import GEOD, MIDNIGHT, Fix, as_csv, distance, fleet
 from support.two_sided import write_layer
 
@@ -235,3 +237,20 @@ def test_a_depot_with_noisy_receivers_has_a_row_for_each_pair(geoshard):
     ]
     assert len(rows) == 15
     assert_same(rows, encounters(itertools.combinations(reference.clean_tracks(fixes), 2)))
+
+
+def test_an_id_is_one_object_only_within_one_column_of_one_table(geoshard):
+    require_feature("gdal")
+    for name, lat in (("buses", 50.0), ("trams", 50.0001)):
+        rows = "".join(f"1,1,2024-01-01 10:0{minute}:00,7.5,{lat}\n" for minute in range(5))
+        geoshard.write(f"{name}.csv", "id,line,time,lon,lat\n" + rows)
+        convert = ["ogr2ogr", "-append", "-nln", name, "two.gpkg", f"{name}.csv"]
+        subprocess.run(convert, cwd=geoshard.folder, check=True)
+
+    def found(*words):
+        return geoshard.job("encounters", *words, "-o", "out.csv", ranks=2).count("encounters")
+
+    assert found("buses.csv", "--with", "./buses.csv") == 0
+    assert found("buses.csv", "--id", "id", "--with", geoshard.folder / "buses.csv") == 0
+    assert found("buses.csv", "--with", "buses.csv", "--with-id", "line") == 1
+    assert found("two.gpkg", "--layer", "buses", "--with", "two.gpkg", "--with-layer", "trams") == 1
