@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import shapely
 from measure import Bench, Word, python
 
 MODULES = {
@@ -72,6 +73,14 @@ def same_totals(column: str, peer_column: str) -> Judge:
     return judge
 
 
+def same_counts_on_the_map(path: Path, key: str, shape: str) -> Judge:
+    """SedonaDB finds nothing in a shape beyond 180 degrees, which geoshard wraps."""
+    table = pl.read_parquet(path, columns=[key, shape])
+    is_beyond = shapely.bounds(shapely.from_wkb(table[shape].to_numpy()))[:, 2] > 180.001
+    is_kept = ~pl.col("source").cast(pl.Int64).is_in(table[key].filter(is_beyond).to_list())
+    return lambda ours, theirs: same_totals("count", "n")(ours.filter(is_kept), theirs)
+
+
 def layers(bench: Bench) -> tuple[Path, Path]:
     states, urban = bench.data / "states.parquet", bench.data / "urban.parquet"
     if not urban.exists():
@@ -110,7 +119,7 @@ def count_cases(bench: Bench) -> Iterator[Case]:
             ["join", path, trips, *sides, "--count", "--crs", "EPSG:4326"],
             ["sedonadb"],
             ["aggregate", f"{trips}:t_tripkey:t_pickuploc", f"{path}:{key}:{shape}"],
-            same_totals("count", "n"),
+            same_counts_on_the_map(path, key, shape),
         )
 
 
