@@ -55,7 +55,9 @@ std::size_t find_commas(std::string_view line, std::array<std::size_t, 16>& ends
 
 }  // namespace
 
-std::optional<std::int64_t> FieldReader::whole_number(std::string_view field) const {
+// These two are inlined, as an optional that is returned through memory stalls its reader.
+[[gnu::always_inline]] inline std::optional<std::int64_t> FieldReader::whole_number(
+    std::string_view field) const {
   bool is_plain = !field.empty() && field.size() <= 15;
   std::int64_t value = 0;
   for (std::size_t i = 0; is_plain && i < field.size(); ++i) {
@@ -69,7 +71,8 @@ std::optional<std::int64_t> FieldReader::whole_number(std::string_view field) co
   return static_cast<std::int64_t>(*number);
 }
 
-std::optional<std::int64_t> FieldReader::zone_id(std::string_view field) const {
+[[gnu::always_inline]] inline std::optional<std::int64_t> FieldReader::zone_id(
+    std::string_view field) const {
   if (!field.empty() && field.front() >= '1' && field.front() <= '9') return whole_number(field);
   const std::string_view id = plain_id(field);
   const std::optional<std::int64_t> number = whole_number(id);
