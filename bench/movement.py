@@ -9,8 +9,10 @@ import shapely
 from measure import ROOT, Bench, Word, python, time_once
 from positions import PEERS, fleet
 
-# About as many positions as each peer gets through in a minute.
-MINUTE_OF_ROWS = {"stays": 600_000, "visits": 600_000, "encounters": 300_000}
+# As many positions as each peer gets through in one or two minutes.
+MINUTE_OF_ROWS = {"stays": 600_000, "visits": 600_000, "encounters": 700_000}
+# Noise in degrees, vehicles, and seconds between fixes.
+DEPOTS = ((0, 1000, 30), (0, 2000, 120), (0, 2000, 30), (2e-5, 1000, 30), (2e-5, 2000, 120))
 MEOS = ROOT / "bench/peer_meos.py"
 
 
@@ -72,7 +74,6 @@ def beside_trips(bench: Bench) -> None:
         ["stays"],
         ["visits", "--zones", depots_in(bench, source, 1000)],
         ["visits", "--zones", zones_over(bench, source, 1000)],
-        ["encounters"],
     ]
     for job, *flags in jobs:
         seconds = bench.geoshard(job, source, "-o", output, *flags).seconds
@@ -192,23 +193,22 @@ def harbour_agreement(bench: Bench) -> None:
 def depot(bench: Bench) -> None:
     """Vehicles that stand within 60 m of each other all day, with and without noise."""
     output = bench.output("ours.parquet")
-    for noise in (0, 2e-5):
-        for vehicles, interval_s in ((1000, 30), (2000, 120), (2000, 30)):
-            rng, source = np.random.default_rng(1), bench.data / "depot.parquet"
-            ids = np.tile(np.arange(vehicles), 86400 // interval_s)
-            seconds = np.arange(ids.size) // vehicles * interval_s + ids % interval_s
-            spots = rng.uniform(0, 4e-4, (vehicles, 2)) + np.array([9, 48])
-            places = (spots[ids] + rng.normal(0, noise, (ids.size, 2))).round(6)
-            table = {
-                "id": ids,
-                "time": 1_700_000_000 + seconds,
-                "lon": places[:, 0],
-                "lat": places[:, 1],
-            }
-            pl.DataFrame(table).write_parquet(source)
-            taken_s = bench.geoshard("encounters", source, "-o", output).seconds
-            rows = bench.report()["counts"]["encounters"]
-            bench.note(
-                "depot" + (", noisy" if noise else ""),
-                f"{vehicles} vehicles, {ids.size} fixes, {rows} rows: {taken_s:.2f} s",
-            )
+    for noise, vehicles, interval_s in DEPOTS:
+        rng, source = np.random.default_rng(1), bench.data / "depot.parquet"
+        ids = np.tile(np.arange(vehicles), 86400 // interval_s)
+        seconds = np.arange(ids.size) // vehicles * interval_s + ids % interval_s
+        spots = rng.uniform(0, 4e-4, (vehicles, 2)) + np.array([9, 48])
+        places = (spots[ids] + rng.normal(0, noise, (ids.size, 2))).round(6)
+        table = {
+            "id": ids,
+            "time": 1_700_000_000 + seconds,
+            "lon": places[:, 0],
+            "lat": places[:, 1],
+        }
+        pl.DataFrame(table).write_parquet(source)
+        taken_s = bench.geoshard("encounters", source, "-o", output).seconds
+        rows = bench.report()["counts"]["encounters"]
+        bench.note(
+            "depot" + (", noisy" if noise else ""),
+            f"{vehicles} vehicles, {ids.size} fixes, {rows} rows: {taken_s:.2f} s",
+        )
