@@ -9,6 +9,7 @@ import cluster
 import earlier
 import frames
 import join
+import limits
 import near
 import near_growth
 import positions
@@ -21,6 +22,7 @@ from measure import ROOT, Bench
 import movement
 
 SUITES = {
+    "limits": limits.limits,
     "join": join.against_shapely,
     "join-peers": join.against_other_peers,
     "join-count": near.counts,

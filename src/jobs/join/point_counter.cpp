@@ -10,7 +10,7 @@ namespace geoshard::join {
 bool PointCounter::pays(const Job& job, const SideRows& sources, std::uint64_t target_bytes) {
   const double bytes = sources.global_footprint();
   return (sources.has(GeometryType::polygon) || sources.has(GeometryType::multi_polygon)) &&
-         bytes <= std::min<double>(job.working_bytes() / 8, 1 << 30) &&
+         bytes <= std::min(static_cast<double>(job.working_bytes()) / 8, 0x1p30) &&
          bytes * job.comm().size() <= static_cast<double>(target_bytes);
 }
 
