@@ -66,5 +66,6 @@ def limits(bench: Bench) -> None:
     for trips in near.spatialbench(bench)[:1]:
         works["pickups"] = partial(decode_half, trips, ["t_pickuploc"])
     for case, work in works.items():
+        seconds_on_two_cores(work)  # Fills the page cache.
         seconds = statistics.median(seconds_on_two_cores(work) for _ in range(bench.repeats))
         bench.note(case, f"{seconds:.2f} s")
