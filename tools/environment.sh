@@ -41,6 +41,14 @@ use_apt() {
   mapfile -t packages < <(grep -v '^#' tools/debian-packages.txt)
   type -P npm > /dev/null || packages+=(npm)
   install_from_apt "${packages[@]}"
+  # libgdal-dev needs Boost 1.74, which cannot be installed beside 1.81. So it is only unpacked.
+  local gdal=$GEOSHARD_CACHE/libgdal-dev
+  if [[ ! -f $gdal/usr/include/gdal/gdal.h ]]; then
+    mkdir -p "$gdal"
+    (cd "$gdal" && apt-get download -qq libgdal-dev && dpkg-deb --extract ./*.deb .) >&2 || exit
+  fi
+  cmake_settings+=(-DGDAL_INCLUDE_DIR="$gdal/usr/include/gdal"
+    -DGDAL_LIBRARY="$(dpkg-query --listfiles libgdal32 | grep '/libgdal\.so\.32$')")
   export PATH=/usr/bin:$PATH GEOSHARD_PREFIX=/usr GEOSHARD_ENVIRONMENT=apt
 }
 
