@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 
 #include "geometry/crs.hpp"
 #include "jobs/trips/record_places.hpp"
@@ -35,6 +36,11 @@ class TripRecords {
     Bytes text;
     std::optional<Route> route;
     std::array<std::string, 2> ids;
+
+    /// GCC 12 crashes on finding them by itself.
+    static auto fields(auto& self) {
+      return std::tie(self.local_row, self.start, self.end, self.text, self.route, self.ids);
+    }
   };
 
   const ZoneGroups* zones() const { return zones_ ? &*zones_ : nullptr; }
