@@ -154,7 +154,9 @@ def test_a_released_versions_report_is_drawn(geoshard, job):
     shutil.copytree(RELEASED, geoshard.folder, dirs_exist_ok=True)
     geoshard.ok("map", f"{job}.json", "-o", "map.html")
     (run,) = drawn_runs(geoshard)
-    assert run["report"] == json.loads(geoshard.bytes(f"{job}.json"))
+    report = json.loads(geoshard.bytes(f"{job}.json"))
+    del report["working_folder"]
+    assert run["report"] == report
 
 
 @pytest.mark.parametrize("report", ["out.rejects.csv", "./out.rejects.target.csv"])
