@@ -9,6 +9,7 @@
 #include "core/require.hpp"
 #include "engine/records.hpp"
 #include "geometry/antimeridian.hpp"
+#include "io/read/columns/columns.hpp"
 #include "movement/events/column_roles.hpp"
 
 namespace geoshard::trips {
@@ -45,6 +46,7 @@ TripRecords::TripRecords(Job& job, const TripsOptions& options, Input& table)
       has_ids_(layout_of(table.schema(), options, zones()).has_ids),
       to_wgs84_(
           Reprojection::between(options.positions.crs, wgs84, options.positions.allow_ballpark)),
+      clock_(input_zone(options.positions)),
       waiting_(job.pool(), 1) {
   require(!has_ids_ || (options.carpool.empty() && options.area.paths.empty() && !options.cell_m),
           table.schema().path +
@@ -106,6 +108,11 @@ void TripRecords::take(std::uint64_t local_row, std::array<Event, 2> ends, Bytes
   if (lacks_time || ends[0].place == Event::Place::none || ends[1].place == Event::Place::none) {
     ++(lacks_time ? no_time_ : no_position_);
     return;
+  }
+  if (ends[1].time_us < ends[0].time_us) {
+    // A time that occurs twice was taken for the first, but the clocks went back on the way.
+    const std::optional<Setback> setback = clock_.setback_near(ends[1].time_us);
+    if (setback && setback->will_repeat(ends[1].time_us)) ends[1].time_us += setback->length_us;
   }
   if (ends[1].time_us < ends[0].time_us) {
     ++reversed_;

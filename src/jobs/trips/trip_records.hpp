@@ -54,6 +54,7 @@ class TripRecords {
   RecordPlaces places_;
   bool has_ids_;
   std::unique_ptr<Reprojection> to_wgs84_;
+  TimeZone clock_;
   Buckets waiting_;
   std::uint64_t no_time_ = 0;
   std::uint64_t no_position_ = 0;

@@ -224,9 +224,12 @@ def test_zone_polygons_give_ids_their_places(geoshard, shared):
     trips = (
         optional_module("polars")
         .read_parquet(table)
-        .select("PULocationID", "DOLocationID", "lpep_pickup_datetime")
+        .select("PULocationID", "DOLocationID", "lpep_pickup_datetime", "lpep_dropoff_datetime")
         .rows()
     )
+    # The clocks go back on 2 November.
+    trips = [(a, b, start) for a, b, start, end in trips if end >= start or start.day == 2]
+    assert result.count("ends_before_start") == 1
     expected = Counter(
         (borough[a], borough[b], time.isoweekday())
         for a, b, time in trips
@@ -292,3 +295,11 @@ def test_a_trip_that_ends_before_it_starts_is_counted_apart(geoshard):
     assert geoshard.job("trips", "hire.csv", *flags, ranks=2).count("ends_before_start") == 1
     (flow,) = geoshard.rows("flows.csv")
     assert (flow["trips"], float(flow["mean_duration_s"])) == ("1", 600)
+
+
+def test_a_trip_may_end_after_the_clocks_have_gone_back(geoshard):
+    row = "2025-11-02 01:50,2025-11-02 01:10,1,2\n"
+    geoshard.write("hire.csv", "start_time,end_time,start_station_id,end_station_id\n" + row)
+    flags = ["--from-trips", "--flows", "flows.csv", "--mean", "duration_s"]
+    geoshard.ok("trips", "hire.csv", *flags, "--timezone", "America/New_York")
+    assert [float(flow["mean_duration_s"]) for flow in geoshard.rows("flows.csv")] == [1200]
