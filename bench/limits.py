@@ -1,4 +1,4 @@
-"""What no program could do faster: starting two ranks, and only getting at each workload's input."""
+"""The least that any run must do: start two ranks, and get at the workload's input."""
 
 import statistics
 import subprocess
