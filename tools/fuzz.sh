@@ -10,7 +10,7 @@ case $target in
     src/io/formats/delimited/{formula_guard,header_row,layout,marks,row_scanner,stray_quotes}.cpp) ;;
   json) sources+=(src/core/utf8.cpp src/geometry/loose_rings.cpp src/io/formats/triples/triples_input.cpp
     src/io/formats/json/{json_cursor,json_geometry,json_input,json_records,record_search}.cpp) ;;
-  values) sources+=(src/core/{decimal,quantity,short_decimal,time,time_parser,url,utf8}.cpp
+  values) sources+=(src/core/{decimal,quantity,short_decimal,time,time_format,time_parser,url,utf8}.cpp
     src/io/formats/workbook/number_format.cpp src/io/read/condition.cpp src/jobs/hexbin/geohex.cpp
     src/movement/events/event.cpp) ;;
   *) echo "error: there is no fuzz target $target" >&2 && exit 2 ;;

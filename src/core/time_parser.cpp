@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "core/bytes.hpp"
+#include "core/day_number.hpp"
 #include "core/digit_words.hpp"
 #include "core/number.hpp"
 #include "core/text.hpp"
@@ -162,42 +163,6 @@ inline std::int64_t seconds_of_clock(const char* text) {
   if (hours > 23) return -1;
   return static_cast<std::int64_t>((hours * 3600) + (((pairs >> 24) & 0xff) * 60) +
                                    ((pairs >> 48) & 0xff));
-}
-
-/// Spreadsheets count days from 1899-12-30, and are good to the millisecond.
-std::optional<std::int64_t> time_of_day_number(std::string_view text) {
-  constexpr double day_of_1970 = 25569;
-  const auto days = parse_number(text, text.find(',') == std::string_view::npos ? '.' : ',');
-  if (!days || *days < 61 || *days > 2'900'000) return std::nullopt;
-  return std::llround((*days - day_of_1970) * 86'400'000) * 1000;
-}
-
-/// Of a recent decade, and with more decimals than seconds are usually given.
-bool looks_like_day_number(const std::string& value) {
-  const auto time_us = time_of_day_number(value);
-  const std::size_t mark = value.find_first_of(".,");
-  return time_us && *time_us > 0 && civil_time(*time_us).year < 2100 && mark != std::string::npos &&
-         value.size() - mark > 4;
-}
-
-std::size_t count_readable(std::span<const std::string> values, const std::string& format,
-                           const TimeZone& zone) {
-  const TimeParser parser(format, zone);
-  return std::ranges::count_if(
-      values, [&](const std::string& value) { return parser.parse(value).has_value(); });
-}
-
-/// The unit that puts the middle value before the year 5138.
-std::string epoch_format(std::span<const std::string> values) {
-  std::vector<double> sizes;
-  for (const std::string& value : values) {
-    if (const auto number = parse_number(value)) sizes.push_back(std::abs(*number));
-  }
-  std::ranges::sort(sizes);
-  const double size = sizes.empty() ? 0 : sizes[sizes.size() / 2];
-  if (size < 1e11) return "epoch";
-  if (size < 1e14) return "epoch-ms";
-  return size < 1e17 ? "epoch-us" : "epoch-ns";
 }
 
 std::int64_t unit_us_of(int exponent) {
@@ -402,43 +367,6 @@ std::optional<std::int64_t> TimeParser::parse_pattern(std::string_view text) con
   if (local_us < earliest_us || local_us >= latest_us) return std::nullopt;
   if (offset == std::chrono::minutes::min()) return in_stated_zone(local_us, abbreviation);
   return local_us - (offset.count() * minute_us);
-}
-
-std::string detect_time_format(std::span<const std::string> values, const TimeZone& zone,
-                               std::string_view known_order) {
-  std::string epoch = epoch_format(values);
-  const std::size_t as_epoch = count_readable(values, epoch, zone);
-  const std::size_t as_iso = count_readable(values, "iso", zone);
-  const std::size_t as_day_first = count_readable(values, "day-first", zone);
-  const std::size_t as_month_first = count_readable(values, "month-first", zone);
-  const std::size_t most = std::max({as_epoch, as_iso, as_day_first, as_month_first});
-  if (as_iso == most) {
-    // Twelve digits such as 202006300800 are a date, unless they are no date of our era.
-    const bool is_recent = std::ranges::all_of(values, [](const std::string& value) {
-      return value.starts_with("19") || value.starts_with("20");
-    });
-    if (as_epoch < most || most == 0 || is_recent) return "iso";
-  }
-  if (as_epoch == most) {
-    const auto day_number = std::ranges::find_if(values, looks_like_day_number);
-    const bool all_could_be = std::ranges::all_of(
-        values, [](const std::string& value) { return time_of_day_number(value) > 0; });
-    if (day_number == values.end() || !all_could_be) return epoch;
-    throw Error(
-        "cannot tell whether " + excerpt(*day_number) + " counts seconds or a spreadsheet's days",
-        "give --time-format spreadsheet or --time-format epoch");
-  }
-  if (as_day_first != as_month_first) return as_day_first == most ? "day-first" : "month-first";
-
-  const TimeParser day_first("day-first", zone);
-  const auto example = std::ranges::find_if(values, [&](const std::string& value) {
-    return day_first.parse(value) && is_digit(trim(value)[0]);
-  });
-  // Nobody writes the month first between full stops.
-  if (example == values.end() || trim(*example).find('.') <= 2) return "day-first";
-  if (!known_order.empty()) return std::string(known_order);
-  throw Error("cannot tell whether " + excerpt(*example) + " has the day or the month first",
-              "give --time-format day-first or --time-format month-first");
 }
 
 }  // namespace geoshard
