@@ -27,6 +27,12 @@ bool is_file_path(const std::string& path) {
   return !is_stream(path) && path.find("://") == std::string::npos;
 }
 
+/// Empty if it cannot be reached, which opening the file reports.
+fs::path place_of(const std::string& path) {
+  std::error_code unreachable;
+  return fs::weakly_canonical(fs::absolute(path), unreachable);
+}
+
 std::string rejects_beside_output(const OptionList& options) {
   for (const Option& option : options.all()) {
     if (option.kind != Option::Kind::output_path || option.given.empty()) continue;
@@ -37,10 +43,6 @@ std::string rejects_beside_output(const OptionList& options) {
 
 /// Bad rows go to a file that no option need name, and those of a further input to one beside it.
 void require_free_for_rejects(const OptionList& options, const std::string& rejects) {
-  const auto place_of = [](const std::string& path) {
-    std::error_code unreachable;
-    return fs::weakly_canonical(fs::absolute(path), unreachable);
-  };
   const std::string main = rejects.empty() ? "rejects.csv" : rejects;
   std::set<fs::path> taken;
   if (!options.given("rejects")) taken.insert(place_of(main));
@@ -97,9 +99,8 @@ std::vector<std::string> files_of(const Option& option) {
 void require_distinct_outputs(const OptionList& options) {
   std::map<fs::path, const Option*> users;
   const auto claim = [&](const std::string& path, const Option& option) {
-    std::error_code unreachable;  // Opening the file reports that.
-    const fs::path place = fs::weakly_canonical(fs::absolute(path), unreachable);
-    if (unreachable) return;
+    const fs::path place = place_of(path);
+    if (place.empty()) return;
     const auto [other, is_new] = users.emplace(place, &option);
     const auto is_output = [](const Option& one) { return one.kind == Option::Kind::output_path; };
     if (is_new || (!is_output(option) && !is_output(*other->second))) return;

@@ -61,7 +61,7 @@ class IdTable {
   }
 
   /// Adds a default value if the key is new. A right `guess` saves the search.
-  std::uint32_t number_of(Bytes id, const IdKey& key, std::uint32_t guess = vacant) {
+  std::uint32_t number_of(Bytes id, const IdKey& key, std::uint32_t guess) {
     return guess < size() && holds(guess, id, key) ? guess : search(id, key);
   }
 

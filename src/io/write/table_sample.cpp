@@ -8,6 +8,7 @@
 
 #include "core/codec.hpp"
 #include "core/number.hpp"
+#include "io/formats/gis_format.hpp"
 #include "mpi/messages.hpp"
 
 namespace geoshard {
@@ -32,10 +33,6 @@ std::uint64_t weight_of(const Row& row) {
   const std::uint64_t vertices =
       std::min<std::uint64_t>(count_vertices(row.sketch), vertices_per_row);
   return std::max(least_weight, row.fields.size() + (vertices * sizeof(Point)));
-}
-
-bool is_geometry(const Column& column) {
-  return column.type == ValueType::geometry || column.type == ValueType::written_geometry;
 }
 
 std::size_t place_of(std::string_view name, const TableLayout& layout) {

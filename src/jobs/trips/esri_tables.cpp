@@ -75,7 +75,7 @@ class EsriTripTable : public Table<TripRow> {
     output_.add(key_.clear().text(group_).integer(trip.start.time_us), line_);
   }
 
-  std::uint64_t finish() override { return output_.finish(); }
+  void finish() override { output_.finish(); }
 
  private:
   void append_field(Bytes text) {
@@ -150,7 +150,7 @@ class EsriCommonTable : public Table<CommonDestination> {
     output_.add(SortKey().text(origin).integer(common.flow.slice_minute), record);
   }
 
-  std::uint64_t finish() override { return output_.finish(); }
+  void finish() override { output_.finish(); }
 
  private:
   std::string distance(const CommonDestination& common) const {

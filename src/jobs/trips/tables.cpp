@@ -23,7 +23,7 @@ class OwnTable : public Table<Row> {
            Audience audience = Audience::both)
       : table_(job, path, layout, audience) {}
 
-  std::uint64_t finish() override { return table_.finish(); }
+  void finish() override { table_.finish(); }
 
  protected:
   void append(std::initializer_list<Value> values) { table_.append(values); }

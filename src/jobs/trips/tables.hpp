@@ -23,8 +23,8 @@ class Table {
   virtual ~Table() = default;
   virtual void add(const Row& row) = 0;
 
-  /// Collective. Writes the rows and returns their number.
-  virtual std::uint64_t finish() = 0;
+  /// Collective. Writes the rows.
+  virtual void finish() = 0;
 };
 
 /// A table in Esri's layout, whose rows the map gets in ours.
@@ -35,7 +35,9 @@ std::unique_ptr<Table<Row>> with_map(std::unique_ptr<Table<Row>> file,
     void add(const Row& row) override {
       for (const auto& table : tables) table->add(row);
     }
-    std::uint64_t finish() override { return tables[0]->finish() + tables[1]->finish(); }
+    void finish() override {
+      for (const auto& table : tables) table->finish();
+    }
 
     std::array<std::unique_ptr<Table<Row>>, 2> tables;
   };
