@@ -64,13 +64,10 @@ std::array<Region, 2> CutTree::cut(const Region& region, Axis axis, double at) {
 
   const auto above = std::ranges::partition(
       region.points, [at](double value) { return value < at; }, coordinate_on(axis));
-  Region lower{first_child, region.box, region.points.first(region.points.size() - above.size()),
-               region.bounds};
-  Region upper{first_child + 1, region.box, region.points.last(above.size()), region.bounds};
+  Region lower{first_child, region.box, region.points.first(region.points.size() - above.size())};
+  Region upper{first_child + 1, region.box, region.points.last(above.size())};
   (axis == Axis::x ? lower.box.max_x : lower.box.max_y) = at;
   (axis == Axis::x ? upper.box.min_x : upper.box.min_y) = at;
-  (axis == Axis::x ? lower.bounds.max_x : lower.bounds.max_y) = at;
-  (axis == Axis::x ? upper.bounds.min_x : upper.bounds.min_y) = at;
   return {lower, upper};
 }
 
@@ -116,16 +113,6 @@ void CutTree::bisect(const Region& region, std::uint32_t cells, AxisChoice choos
   if (!sides) sides = cut_by_weight(region, axis == Axis::x ? Axis::y : Axis::x, share);
   bisect(sides->front(), lower_cells, choose, depth + 1);
   bisect(sides->back(), cells - lower_cells, choose, depth + 1);
-}
-
-void CutTree::make_cell(const Region& leaf) {
-  bounds_.emplace_back();
-  add_to_latest_cell(leaf);
-}
-
-void CutTree::add_to_latest_cell(const Region& leaf) {
-  nodes_[leaf.node].cell = bounds_.size() - 1;
-  bounds_.back().expand(leaf.bounds);
 }
 
 }  // namespace geoshard

@@ -18,7 +18,6 @@ struct Region {
   std::uint32_t node = 0;
   Box box;  ///< Its part of the extent.
   std::span<SamplePoint> points;
-  Box bounds = Partition::whole_plane;  ///< Its part of the plane.
 
   double weight() const;
 
@@ -29,10 +28,9 @@ struct Region {
 /// The plane cut again and again by straight lines. A point on a line lies on its upper side.
 class CutTree : public Partition {
  public:
-  std::uint32_t cell_count() const override { return bounds_.size(); }
+  std::uint32_t cell_count() const override { return cell_count_; }
   std::uint32_t cell_of(double x, double y) const override;
   void cells_of(const Box& box, std::vector<std::uint32_t>& cells) const override;
-  Box bounds_of(std::uint32_t cell) const override { return bounds_[cell]; }
 
   /// The lower and the upper side.
   std::array<Region, 2> cut(const Region& region, Axis axis, double at);
@@ -49,8 +47,8 @@ class CutTree : public Partition {
   void bisect(const Region& region, std::uint32_t cells, AxisChoice choose, int depth = 0);
 
   // Every leaf must end in one of these two.
-  void make_cell(const Region& leaf);
-  void add_to_latest_cell(const Region& leaf);
+  void make_cell(const Region& leaf) { nodes_[leaf.node].cell = cell_count_++; }
+  void add_to_latest_cell(const Region& leaf) { nodes_[leaf.node].cell = cell_count_ - 1; }
 
  private:
   struct Node {
@@ -63,7 +61,7 @@ class CutTree : public Partition {
   void collect(std::uint32_t node, const Box& box, std::vector<std::uint32_t>& cells) const;
 
   std::vector<Node> nodes_{1};
-  std::vector<Box> bounds_;  // By cell.
+  std::uint32_t cell_count_ = 0;
 };
 
 /// Quartering stops here: points that are still together are as good as equal.

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "partitioners/methods.hpp"
 
@@ -16,24 +15,6 @@ struct Steps {
   std::uint32_t of(double value) const {
     const double step = (value - start) / length * count;
     return step > 0 ? static_cast<std::uint32_t>(std::min(step, count - 1.0)) : 0;
-  }
-
-  double least_in(std::uint32_t step) const {
-    return step == 0 ? -endless : border(step) - slack();
-  }
-
-  double greatest_in(std::uint32_t step) const {
-    return step + 1 == count ? endless : border(step + 1) + slack();
-  }
-
- private:
-  static constexpr double endless = std::numeric_limits<double>::infinity();
-
-  double border(std::uint32_t step) const { return start + (length * (1.0 * step / count)); }
-
-  /// More than `of` and `border` can disagree by rounding.
-  double slack() const {
-    return std::max({std::abs(start), length, std::numeric_limits<double>::min()}) * 0x1p-48;
   }
 };
 
@@ -56,13 +37,6 @@ class Grid : public Partition {
         cells.push_back(row * columns_.count + column);
       }
     }
-  }
-
-  Box bounds_of(std::uint32_t cell) const override {
-    const std::uint32_t column = cell % columns_.count;
-    const std::uint32_t row = cell / columns_.count;
-    return {columns_.least_in(column), rows_.least_in(row), columns_.greatest_in(column),
-            rows_.greatest_in(row)};
   }
 
  private:

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <span>
 #include <vector>
@@ -28,14 +27,6 @@ class Partition {
 
   /// Appends, once each, at least every cell that holds a point of `box`.
   virtual void cells_of(const Box& box, std::vector<std::uint32_t>& cells) const = 0;
-
-  /// A box that holds every point of the cell, infinite where the cell goes on for ever. The whole
-  /// plane is always right; a tighter box lets a job rule the cell out.
-  virtual Box bounds_of(std::uint32_t /*cell*/) const { return whole_plane; }
-
-  static constexpr Box whole_plane = {
-      -std::numeric_limits<double>::infinity(), -std::numeric_limits<double>::infinity(),
-      std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity()};
 };
 
 /// A way to cut the plane. It changes where the work is done, never a job's result.

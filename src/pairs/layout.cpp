@@ -155,13 +155,6 @@ void Layout::add_places(Side side, const Box& box, std::uint64_t row, std::vecto
   for_each_slice(side, box, row, [&](std::uint32_t slice) { places.push_back(slices_[slice]); });
 }
 
-void Layout::add_cells_at(Place place, std::vector<Box>& bounds) const {
-  for (std::uint32_t index = 0; index < cells_.size(); ++index) {
-    const auto slices = std::span(slices_).subspan(cells_[index].first_slice, cells_[index].slices);
-    if (std::ranges::count(slices, place) > 0) bounds.push_back(partition_->bounds_of(index));
-  }
-}
-
 Place Layout::owner_of(const PerSide<Box>& boxes, const PerSide<std::uint64_t>& rows) const {
   const Point corner = reference_point(boxes[source], boxes[target]);
   const Cell& cell = cells_[partition_->cell_of(corner.x, corner.y)];

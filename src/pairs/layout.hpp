@@ -78,9 +78,6 @@ class Layout {
   /// Appends the places that need the row, some maybe more than once.
   void add_places(Side side, const Box& box, std::uint64_t row, std::vector<Place>& places);
 
-  /// Appends the bounds of the cells that the place works on.
-  void add_cells_at(Place place, std::vector<Box>& bounds) const;
-
   /// The one place, of those that both rows go to, that verifies them.
   Place owner_of(const PerSide<Box>& boxes, const PerSide<std::uint64_t>& rows) const;
 

@@ -134,11 +134,4 @@ Place Placement::owner_of(const PerSide<Box>& boxes, const PerSide<std::uint64_t
   return plan_.layouts[layout].owner_of(boxes, rows);
 }
 
-std::vector<Box> Placement::cells_at(Place place) const {
-  if (broadcast_) return {Partition::whole_plane};
-  std::vector<Box> bounds;
-  for (const Layout& layout : plan_.layouts) layout.add_cells_at(place, bounds);
-  return bounds;
-}
-
 }  // namespace geoshard::pairs

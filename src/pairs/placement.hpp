@@ -36,10 +36,6 @@ class Placement {
   /// The one place, of those that both rows go to, that verifies them. Not for a broadcast.
   Place owner_of(const PerSide<Box>& boxes, const PerSide<std::uint64_t>& rows) const;
 
-  /// The bounds of the cells that the place works on. The `reference_point` of each of its pairs
-  /// lies in one of them. A broadcast has one cell, the whole plane.
-  std::vector<Box> cells_at(Place place) const;
-
  private:
   std::optional<Side> broadcast_;
   Plan plan_;

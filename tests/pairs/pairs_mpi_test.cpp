@@ -169,39 +169,6 @@ class TwoSides : public testing::Test {
   double margin_ = 0;
 };
 
-TEST_F(TwoSides, APairLiesInACellOfItsPlaceAndThePlacesShareThePlane) {
-  const Scene scene = plane_scene(1, {5000, 5000});
-  write(scene);
-  const RowPairs expected = comm_.is_root() ? with_gaps_up_to(scene, 0) : RowPairs();
-  for (const RunOptions& run : placings()) {
-    SCOPED_TRACE(describe(run));
-    RowPairs inside;
-    with_share(run, [&](Job&, const Placement& placement, Share& share) {
-      share.for_each_batch(Share::Pass::last, [&](Batch& batch) {
-        const std::vector<Box> cells = placement.cells_at(batch.place);
-        share.find_candidates(batch, [&](Pair pair) {
-          const Point at = reference_point(batch.box(source, pair), batch.box(target, pair));
-          const auto holds = [&](const Box& cell) { return cell.contains(at.x, at.y); };
-          if (std::ranges::none_of(cells, holds)) return;
-          inside.emplace_back(batch.record(source, pair).row, batch.record(target, pair).row);
-        });
-      });
-      if (run.partitioner != "grid") return;
-      // Nothing lies out there, so its cell is not split.
-      int holders = 0;
-      for (int rank = 0; rank < comm_.size(); ++rank) {
-        for (std::uint32_t group = 0; group < placement.groups_on(rank); ++group) {
-          for (const Box& cell : placement.cells_at({static_cast<std::uint32_t>(rank), group})) {
-            holders += cell.contains(7777, 1e9) ? 1 : 0;
-          }
-        }
-      }
-      EXPECT_EQ(holders, 1);
-    });
-    EXPECT_TRUE(merged(inside) == expected);
-  }
-}
-
 TEST_F(TwoSides, AMarginOnThePlaneFindsEachPairWithinItOnce) {
   const Scene scene = plane_scene(2, {5000, 5000});
   write(scene);

@@ -63,13 +63,12 @@ void expect_boxes_cover_their_points(const Partition& partition) {
     for (const double x : xs) {
       for (const double y : ys) {
         ASSERT_TRUE(distinct.contains(partition.cell_of(x, y)));
-        ASSERT_TRUE(partition.bounds_of(partition.cell_of(x, y)).contains(x, y));
       }
     }
   }
 }
 
-TEST(Partitioners, ABoxListsTheCellOfEachOfItsPointsOnceAndItsBoundsHoldThePoint) {
+TEST(Partitioners, ABoxListsTheCellOfEachOfItsPointsOnce) {
   const Sample samples[] = {{},
                             Sample(50, {3, 4}),
                             lattice_sample(33, 1),
@@ -84,30 +83,6 @@ TEST(Partitioners, ABoxListsTheCellOfEachOfItsPointsOnceAndItsBoundsHoldThePoint
         SCOPED_TRACE(name + " " + std::to_string(sample.size()) + " " + std::to_string(cells));
         expect_boxes_cover_their_points(*cut(name, sample, cells));
       }
-    }
-  }
-}
-
-TEST(Partitioners, BoundsEndWhereTheCellEnds) {
-  const Sample sample = skewed_sample();
-  for (const std::string& name : partitioner_names()) {
-    const auto partition = cut(name, sample, 44);
-    for (std::size_t i = 0; i + 1 < 400; ++i) {
-      // Closes in on a border between two points, from both sides, to the last bit.
-      const double y = sample[i].y;
-      double inside = sample[i].x;
-      double outside = sample[i + 1].x;
-      const std::uint32_t cell = partition->cell_of(inside, y);
-      if (partition->cell_of(outside, y) == cell) continue;
-      while (std::nextafter(inside, outside) != outside) {
-        const double middle = std::midpoint(inside, outside);
-        (partition->cell_of(middle, y) == cell ? inside : outside) = middle;
-      }
-      const Box bounds = partition->bounds_of(cell);
-      ASSERT_TRUE(bounds.contains(inside, y)) << name;
-      // A stretch of a curve is no rectangle.
-      if (name == "hilbert" || name == "z-order") continue;
-      ASSERT_FALSE(bounds.contains(outside + std::copysign(1e-9, outside - inside), y)) << name;
     }
   }
 }

@@ -178,10 +178,6 @@ std::optional<Zone> parse_code(std::string_view code) {
   return zone;
 }
 
-Point centre(const Zone& zone) {
-  return lattice_point(zone.level, 3 * (zone.x - zone.y), zone.x + zone.y);
-}
-
 std::array<Point, 6> corners(const Zone& zone) {
   const auto corner = [&zone](int east, int north) {
     return lattice_point(zone.level, (3 * (zone.x - zone.y)) + east, zone.x + zone.y + north);

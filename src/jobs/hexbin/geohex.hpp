@@ -94,8 +94,6 @@ void append_code(std::string& out, std::uint64_t number, int level);
 /// Nothing for text that no position encodes to.
 std::optional<Zone> parse_code(std::string_view code);
 
-Point centre(const Zone& zone);
-
 /// Clockwise from the west. Longitudes may pass -180.
 std::array<Point, 6> corners(const Zone& zone);
 

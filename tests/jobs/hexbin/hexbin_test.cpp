@@ -61,6 +61,11 @@ void expect_at(Point point, double lat, double lon) {
   EXPECT_NEAR(point.x, lon, 1e-11);
 }
 
+Point centre_of(const Zone& zone) {
+  const auto corners = geohex::corners(zone);
+  return geohex::middle(corners[0], corners[3]);
+}
+
 TEST_F(Vectors, AllOfTheStandardsMatch) {
   for (const Vector& v : read("getXYByLocation")) {
     EXPECT_EQ(v.zone(), (Zone{v.integer(2), v.integer(3), v.integer(4)}));
@@ -73,12 +78,12 @@ TEST_F(Vectors, AllOfTheStandardsMatch) {
     const auto zone = geohex::parse_code(v.fields[3]);
     ASSERT_TRUE(zone) << v.fields[3];
     EXPECT_EQ(zone->level, v.integer(2));
-    expect_at(geohex::centre(*zone), v[0], v[1]);
+    expect_at(centre_of(*zone), v[0], v[1]);
   }
   for (const Vector& v : read("getZoneByXY")) {
     const Zone zone = geohex::wrapped({v.integer(4), v.integer(0), v.integer(1)});
     EXPECT_EQ(code_of(zone), v.fields[5]);
-    expect_at(geohex::centre(zone), v[2], v[3]);
+    expect_at(centre_of(zone), v[2], v[3]);
   }
   for (const Vector& v : read("adjustXY")) {
     EXPECT_EQ(geohex::wrapped({v.integer(2), v.integer(0), v.integer(1)}),
