@@ -7,7 +7,6 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <future>
 #include <random>
 #include <utility>
 
@@ -65,36 +64,8 @@ void Draft::rename_to_target() {
   if (std::rename(path().c_str(), target_.c_str()) != 0) fail_to_write(target_);
 }
 
-/// The disk works while the job does, so that the last sync has little to wait for.
-class OutputFile::EarlySync {
- public:
-  explicit EarlySync(const std::string& path) : path_(path) {}
-
-  /// False while the previous one runs.
-  bool start(int descriptor) {
-    if (running_.valid() &&
-        running_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout)
-      return false;
-    finish();
-    running_ = std::async([descriptor] { return fdatasync(descriptor) == 0 ? 0 : errno; });
-    return true;
-  }
-
-  /// The system tells of a failed write only once, so no result may be passed over.
-  void finish() {
-    errno = running_.valid() ? running_.get() : 0;
-    if (errno != 0 && errno != EINVAL) fail_to_write(path_);
-  }
-
- private:
-  const std::string& path_;
-  std::future<int> running_;
-};
-
 OutputFile::OutputFile(std::string path)
-    : path_(std::move(path)),
-      compressor_(Compressor::for_name(path_)),
-      early_sync_(std::make_unique<EarlySync>(path_)) {
+    : path_(std::move(path)), compressor_(Compressor::for_name(path_)) {
   if (path_.empty()) throw UsageError("an output has no path");
   if (is_compressed(path_) && !compressor_) {
     throw UsageError(path_ + ": this compression is not written", "end the name in .gz or .zst");
@@ -121,7 +92,6 @@ OutputFile::OutputFile(std::string path, std::function<void(Bytes)> take)
     : path_(std::move(path)), compressor_(Compressor::for_name(path_)), take_(std::move(take)) {}
 
 OutputFile::~OutputFile() {
-  early_sync_.reset();
   if (stream_ != nullptr) std::fclose(stream_);
 }
 
@@ -149,8 +119,10 @@ void OutputFile::put(Bytes bytes) {
     fail_to_write(path_);
   }
   unsynced_bytes_ += bytes.size();
-  if (draft_ && unsynced_bytes_ > (2 << 20) && early_sync_->start(fileno(stream_)))
-    unsynced_bytes_ = 0;
+  if (!draft_ || unsynced_bytes_ < (2 << 20)) return;
+  // The disk works while the job does, so that the last sync has little to wait for.
+  sync_file_range(fileno(stream_), 0, 0, SYNC_FILE_RANGE_WRITE);
+  unsynced_bytes_ = 0;
 }
 
 void OutputFile::close() {
@@ -159,7 +131,6 @@ void OutputFile::close() {
     put(packed_);
   }
   if (stream_ == nullptr) return;
-  early_sync_->finish();
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail_to_write(path_);
   if (draft_) sync_file(draft_->path(), path_);
 }

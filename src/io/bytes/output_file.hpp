@@ -79,15 +79,12 @@ class OutputFile : public PendingOutput {
   void publish() override;
 
  private:
-  class EarlySync;
-
   void put(Bytes bytes);
 
   std::string path_;
   std::unique_ptr<Compressor> compressor_;
   std::string packed_;
   std::function<void(Bytes)> take_;
-  std::unique_ptr<EarlySync> early_sync_;
   std::unique_ptr<Draft> draft_;
   std::FILE* stream_ = nullptr;
   bool is_terminal_ = false;

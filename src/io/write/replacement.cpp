@@ -41,7 +41,7 @@ void Replacement::publish() {
     put_old_files_back();
     throw;
   }
-  sync_folder_of(path_);
+  // Nothing slow belongs here: a launcher kills this rank soon after another has died.
   for (const auto& draft : std::views::reverse(drafts_)) draft->rename_to_target();
   set_aside_.clear();
   sync_folder_of(path_);
