@@ -168,18 +168,31 @@ void Sorter::visit_memory_in_order(RecordVisitor visitor) {
                          key.data() - Record::header_bytes});
     });
   }
+  const auto start_of = [](const Entry& entry) {
+    return (static_cast<__uint128_t>(entry.high) << 64) | entry.low;
+  };
   boost::sort::pdqsort_branchless(
-      entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
-        const auto a_start = (static_cast<__uint128_t>(a.high) << 64) | a.low;
-        const auto b_start = (static_cast<__uint128_t>(b.high) << 64) | b.low;
-        if (a_start == b_start) [[unlikely]]
-          return Record::at(a.record) < Record::at(b.record);
-        return a_start < b_start;
+      entries.begin(), entries.end(),
+      [start_of](const Entry& a, const Entry& b) { return start_of(a) < start_of(b); });
+
+  // Ties are broken only now, when their records have been asked for and need not be waited for.
+  constexpr std::ptrdiff_t ahead = 24;
+  auto fetched = entries.begin();
+  for (auto next = entries.begin(); next != entries.end();) {
+    const auto ties_end = std::find_if(next + 1, entries.end(), [&](const Entry& entry) {
+      return start_of(entry) != start_of(*next);
+    });
+    for (; fetched != entries.end() && fetched - ties_end < ahead; ++fetched)
+      prefetch_record(fetched->record);
+    if (ties_end - next > 1) {
+      boost::sort::pdqsort(next, ties_end, [](const Entry& a, const Entry& b) {
+        return Record::at(a.record) < Record::at(b.record);
       });
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (i + 16 < entries.size()) prefetch_record(entries[i + 16].record);
-    const Record record = Record::at(entries[i].record);
-    visitor(record.key, record.value);
+    }
+    for (; next != ties_end; ++next) {
+      const Record record = Record::at(next->record);
+      visitor(record.key, record.value);
+    }
   }
 }
 
