@@ -19,6 +19,8 @@ FLAGS = [
     "--remote-debugging-pipe",
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
+    "--disable-gpu-watchdog",
+    "--disable-hang-monitor",
     "--no-first-run",
     "--disable-background-networking",
     "--disable-component-update",

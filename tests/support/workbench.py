@@ -176,16 +176,31 @@ class Page:
         return self.texts(".runs a")
 
     def click(self, label, within="body"):
-        """The first control whose name starts so."""
-        controls = self._all(f"{within} :is(button, a, summary, label)")
+        """The first usable control whose name starts so. An answer of the server may move it away
+        from under the pointer; such a click is swallowed, and made again."""
+        usable = ":is(button, a, summary, label):not(:disabled, [aria-disabled=true])"
         name = "(each.ariaLabel ?? each.innerText)"
-        point = self.wait_for(f"""(() => {{
-          const control = {controls}.find((each) => {name}.startsWith({json.dumps(label)}));
-          control?.scrollIntoView({{ block: "center" }});
-          const box = control?.getBoundingClientRect();
-          return box && [box.x + Math.min(box.width / 2, 20), box.y + box.height / 2];
-        }})()""")
-        self.browser.click(*point)
+        aim = f"""(() => {{
+          const controls = {self._all(f"{within} {usable}")};
+          const control = controls.find((each) => {name}.startsWith({json.dumps(label)}));
+          if (!control) return null;
+          window.aimed?.abort();
+          window.aimed = new AbortController();
+          addEventListener("click", (event) => {{
+            if (control.contains(event.target)) return aimed.abort();
+            event.preventDefault();
+            event.stopPropagation();
+          }}, {{ capture: true, signal: aimed.signal }});
+          control.scrollIntoView({{ block: "center" }});
+          const box = control.getBoundingClientRect();
+          return [box.x + Math.min(box.width / 2, 20), box.y + box.height / 2];
+        }})()"""
+
+        def hits():
+            self.browser.click(*self.wait_for(aim))
+            return self.browser.evaluate("aimed.signal.aborted")
+
+        until(hits)
 
     def _field(self, name):
         return f"document.getElementsByName({json.dumps(name)})[0]"

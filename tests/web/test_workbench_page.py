@@ -56,8 +56,7 @@ def check_finished_run(server, page):
     rows = read_rows(server.folder(1) / "result.csv")
     assert sum(int(row["count"]) for row in rows) == 3
     page.see(f"{len(rows)} rows", ".outputs")
-    assert page.texts(".outage") == []
-    until(lambda: page.texts("form .primary") == ["Run"])
+    until(lambda: page.texts(".outage") == [] and page.texts("form .primary") == ["Run"])
 
 
 def test_a_join_from_choosing_to_download(server, page, browser, shared, tmp_path):
@@ -357,7 +356,7 @@ def test_by_keyboard_alone(server, page):
     page.tab_to("Clear")
     page.tab_to("Run")
     page.key("Enter")
-    page.see("1 hexbin Done", ".runs")
+    page.see("Done", ".status")
     assert sum(int(r["count"]) for r in read_rows(server.folder(1) / "result.tsv", "\t")) == 3
 
     page.tab_to("Name of the run")

@@ -89,8 +89,7 @@ class Workbench {
 
   async follow() {
     const runs = (this.#runs = await poll("runs"));
-    await this.#followChosen();
-    await Promise.all(this.#panels.map((panel) => panel.follow(runs)));
+    await Promise.all([this.#followChosen(), ...this.#panels.map((panel) => panel.follow(runs))]);
     return runs.some(isUnderWay) ? BUSY_POLL_MS : IDLE_POLL_MS;
   }
 
