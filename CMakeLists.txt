@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(geoshard VERSION 1.0.0 LANGUAGES C CXX
+project(geoshard VERSION 2.0.0 LANGUAGES C CXX
         DESCRIPTION "Exact spatial joins and movement analysis on any number of MPI ranks")
 
 option(GEOSHARD_WERROR "Treat compiler warnings as errors" OFF)

@@ -2,7 +2,7 @@
 
 from ._declarations import Command, Option
 
-VERSION = "1.0.0"
+VERSION = "2.0.0"
 
 COMMANDS = {
     "join": Command(
