@@ -19,7 +19,8 @@ class TimeParser {
 
   std::optional<std::int64_t> parse(std::string_view text) const;
 
-  /// The quick way through a column. Gives `unusual` for all but ISO times of the usual shapes.
+  /// The quick way through a column. Gives `unusual` for all but whole epoch times and ISO times
+  /// of the usual shapes.
   void parse_usual(std::span<const std::string_view> texts, std::span<std::int64_t> times_us) const;
   static constexpr std::int64_t unusual = INT64_MIN;
 

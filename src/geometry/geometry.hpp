@@ -17,6 +17,11 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
+inline Box joint_box(Box one, const Box& other) {
+  one.expand(other);
+  return one;
+}
+
 /// Numbered as in WKB.
 enum class GeometryType : std::uint8_t {
   point = 1,

@@ -104,10 +104,7 @@ class SideBuilder {
     rows_.global_rows = rows_.global_records + comm.sum(rows_.local_sifted_rows);
     rows_.global_bytes = comm.sum(rows_.records->bytes_in(0));
     rows_.global_points = comm.sum(points_);
-    rows_.extent = comm.all_reduce(rows_.extent, [](Box a, const Box& b) {
-      a.expand(b);
-      return a;
-    });
+    rows_.extent = comm.all_reduce(rows_.extent, joint_box);
     if (rows_.in_degrees && can_be_degrees(rows_.extent))
       rows_.extent = box_across_seam(rows_.extent);
     rows_.types = comm.all_reduce(rows_.types, std::bit_or());

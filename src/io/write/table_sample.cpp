@@ -159,10 +159,7 @@ double TableSample::agree_on_tolerance() {
   });
   const std::uint64_t most_vertices = further_vertices + (vertices_per_row * comm.sum(rows));
   if (comm.sum(vertices) <= most_vertices) return 0;
-  extent = comm.all_reduce(extent, [](Box all, const Box& more) {
-    all.expand(more);
-    return all;
-  });
+  extent = comm.all_reduce(extent, joint_box);
 
   // A bisection of the doublings, the last of which exceeds the extent.
   const double finest = std::max(std::max(extent.width(), extent.height()) / 1e6, 1e-9);

@@ -103,9 +103,7 @@ class TableDestination : public Destination {
     code_.clear();
     grid_.append_code(code_, key.bin.cell);
     row_.assign({std::int64_t{level}, code_, count});
-    if (has_periods(options_))
-      row_.push_back(periods_.recur() ? Value(std::int64_t{key.bin.period})
-                                      : Bytes(periods_.name(key.bin.period)));
+    if (has_periods(options_)) row_.push_back(periods_.value(key.bin.period));
     row_.insert(row_.end(), extras.by.begin(), extras.by.end());
     if (!options_.value.empty()) {
       row_.emplace_back(static_cast<std::int64_t>(total.values ? total.values->count.value : 0));

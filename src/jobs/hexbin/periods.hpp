@@ -7,6 +7,7 @@
 
 #include "core/calendar.hpp"
 #include "geoshard/hexbin.hpp"
+#include "io/write/period_value.hpp"
 
 namespace geoshard::hexbin {
 
@@ -28,7 +29,11 @@ class Periods {
       periods[row] = calendar_->period_of(times_us[row]);
   }
 
-  /// It lasts until the next call.
+  // A name lasts until the next call of either.
+  Value value(Period period) {
+    return calendar_ ? period_value(*calendar_, period, name_) : Bytes(name_);
+  }
+
   const std::string& name(Period period) {
     return calendar_ ? name_ = calendar_->name_of(period) : name_;
   }

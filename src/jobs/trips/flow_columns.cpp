@@ -9,6 +9,7 @@
 #include "core/require.hpp"
 #include "core/text.hpp"
 #include "io/read/columns/columns.hpp"
+#include "io/write/period_value.hpp"
 
 namespace geoshard::trips {
 
@@ -97,9 +98,7 @@ void FlowColumns::add(FlowTotal& total, const Trip& trip, double distance_m) con
 void FlowColumns::append_values(std::vector<Value>& row, const FlowGroup& group,
                                 const FlowTotal& total) {
   groups_.append_values(row, group.by);
-  if (calendar_)
-    row.push_back(calendar_->recurs() ? Value(std::int64_t{group.period})
-                                      : Bytes(period_name_ = calendar_->name_of(group.period)));
+  if (calendar_) row.push_back(period_value(*calendar_, group.period, period_name_));
   for (std::size_t i = 0; i < figures_.size(); ++i) {
     const auto& [values, sum] = total.sums[i];
     row.push_back(!figures_[i].is_mean ? sum.value()

@@ -5,6 +5,7 @@
 
 #include "core/sort_key.hpp"
 #include "geometry/crs.hpp"
+#include "io/write/period_value.hpp"
 #include "movement/zones/zones.hpp"
 
 namespace geoshard::visits {
@@ -92,6 +93,7 @@ void ZoneTotals::finish() {
     return *(shape = united(members, union_builder));
   };
   SortKey order;
+  std::string period_name;
   totals_.drain([&](const Key& key, Total&& total) {
     const auto& [zone, period] = key;
     if (period == of_shapes) {
@@ -100,10 +102,9 @@ void ZoneTotals::finish() {
     }
     const double duration_s = total.duration_us.value() / second_us;
     const double length_m = total.length_m.value();
-    const std::string name =
-        calendar_ ? calendar_->name_of(static_cast<Calendar::Period>(period)) : "";
     table_.append({zone});
-    if (calendar_) table_.append({calendar_->recurs() ? Value(period) : Bytes(name)});
+    if (calendar_)
+      table_.append({period_value(*calendar_, static_cast<Calendar::Period>(period), period_name)});
     table_.append({count_value(total.visits), count_value(total.objects), duration_s, length_m,
                    duration_s > 0 ? length_m / duration_s * 3.6 : Value()});
     table_.end_row(order.clear().text(zone).integer(period), draw);

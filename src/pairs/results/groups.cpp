@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "io/read/cell_order.hpp"
+#include "io/write/period_value.hpp"
 
 namespace geoshard::pairs {
 namespace {
@@ -57,9 +58,8 @@ void Groups::append_label(std::string& label, const PairRow& row) const {
   for (const Operand& operand : operands_) append_value(label, operand.value_in(row));
   if (!calendar_) return;
   const auto period = period_of(row);
-  if (!period) return append_value(label, Value());
-  if (calendar_->recurs()) return append_value(label, std::int64_t{*period});
-  append_value(label, Bytes(calendar_->name_of(*period)));
+  std::string name;
+  append_value(label, period ? period_value(*calendar_, *period, name) : Value());
 }
 
 void Groups::append_values(std::vector<Value>& values, Bytes label) const {

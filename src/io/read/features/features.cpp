@@ -320,10 +320,7 @@ FeatureTotals read_features(Job& job, const FeatureSource& source, const Feature
       read_table(job, input, [&](const TableSchema& schema) { return plan_file(reading, schema); });
   tell_counts(job, reading);
   if (request.may_be_fixes) deal_with_repeats(job, reading);
-  const Box extent = job.comm().all_reduce(reading.extent, [](Box all, const Box& more) {
-    all.expand(more);
-    return all;
-  });
+  const Box extent = job.comm().all_reduce(reading.extent, joint_box);
   const double widest =
       job.comm().all_reduce(reading.widest_edge, [](double a, double b) { return std::max(a, b); });
   return {table, reading.has_ids, reading.crs, extent, widest};
