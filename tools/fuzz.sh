@@ -3,14 +3,15 @@
 set -euo pipefail
 target=${1:?give a target: wkt, delimited, json or values}
 seconds=${2:-600}
-sources=(src/core/{number,text}.cpp)
+sources=(src/core/{numbers/number,text}.cpp)
 case $target in
-  wkt) sources+=(src/geometry/{geometry,loose_rings,stated_paths,wkb,wkt}.cpp) ;;
+  wkt) sources+=(src/geometry/geometry.cpp src/geometry/well_known/{loose_rings,stated_paths,wkb,wkt}.cpp) ;;
   delimited) sources+=(src/io/formats/field_kinds.cpp
     src/io/formats/delimited/{formula_guard,header_row,layout,marks,row_scanner,stray_quotes}.cpp) ;;
-  json) sources+=(src/core/utf8.cpp src/geometry/loose_rings.cpp src/io/formats/triples/triples_input.cpp
+  json) sources+=(src/core/utf8.cpp src/geometry/well_known/loose_rings.cpp src/io/formats/triples/triples_input.cpp
     src/io/formats/json/{json_cursor,json_geometry,json_input,json_records,record_search}.cpp) ;;
-  values) sources+=(src/core/{decimal,quantity,short_decimal,time,time_format,time_parser,url,utf8}.cpp
+  values) sources+=(src/core/{url,utf8}.cpp src/core/numbers/{decimal,quantity,short_decimal}.cpp
+    src/core/time/{time,time_format,time_parser}.cpp
     src/io/formats/workbook/number_format.cpp src/io/read/condition.cpp src/jobs/hexbin/geohex.cpp
     src/movement/events/event.cpp) ;;
   *) echo "error: there is no fuzz target $target" >&2 && exit 2 ;;

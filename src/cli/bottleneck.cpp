@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/quantity.hpp"
-#include "core/terminal.hpp"
+#include "core/numbers/quantity.hpp"
+#include "core/system/terminal.hpp"
 
 namespace geoshard {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "core/host.hpp"
+#include "core/system/host.hpp"
 
 namespace geoshard {
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "cli/json_lines.hpp"
-#include "core/clock.hpp"
-#include "core/quantity.hpp"
-#include "core/terminal.hpp"
+#include "core/numbers/quantity.hpp"
+#include "core/system/clock.hpp"
+#include "core/system/terminal.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard {

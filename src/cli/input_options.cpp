@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "core/text.hpp"
-#include "core/time_parser.hpp"
+#include "core/time/time_parser.hpp"
 #include "io/read/columns/column_types.hpp"
 #include "io/read/condition.hpp"
 

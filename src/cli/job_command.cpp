@@ -9,7 +9,7 @@
 #include "cli/launch.hpp"
 #include "cli/map_options.hpp"
 #include "cli/report.hpp"
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "core/require.hpp"
 #include "io/bytes/output_file.hpp"
 #include "io/formats/file_stamp.hpp"

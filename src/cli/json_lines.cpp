@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.hpp"
-#include "core/host.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
+#include "core/system/host.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard::json_lines {

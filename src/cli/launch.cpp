@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "core/cgroup.hpp"
-#include "core/host.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
+#include "core/system/cgroup.hpp"
+#include "core/system/host.hpp"
 
 namespace geoshard {
 namespace {

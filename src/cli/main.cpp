@@ -7,7 +7,7 @@
 #include "cli/launch.hpp"
 #include "cli/own_mpirun.hpp"
 #include "cli/stream_handover.hpp"
-#include "core/interrupt.hpp"
+#include "core/system/interrupt.hpp"
 #include "core/text.hpp"
 #include "mpi/world.hpp"
 

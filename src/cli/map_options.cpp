@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/report.hpp"
-#include "core/terminal.hpp"
+#include "core/system/terminal.hpp"
 #include "io/bytes/byte_stream.hpp"
 #include "web/map.hpp"
 

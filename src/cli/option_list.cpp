@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/number.hpp"
-#include "core/quantity.hpp"
+#include "core/numbers/number.hpp"
+#include "core/numbers/quantity.hpp"
 #include "core/text.hpp"
 
 namespace geoshard {

@@ -15,7 +15,7 @@
 #include <system_error>
 
 #include "cli/stream_handover.hpp"
-#include "core/interrupt.hpp"
+#include "core/system/interrupt.hpp"
 
 namespace geoshard {
 namespace {

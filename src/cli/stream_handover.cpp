@@ -13,8 +13,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "core/host.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
+#include "core/system/host.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 

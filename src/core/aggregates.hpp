@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/codec.hpp"
-#include "core/exact_sum.hpp"
+#include "core/numbers/exact_sum.hpp"
 
 // An aggregate starts empty, takes values with `add`, and takes all of another with `merge`. Its
 // result depends neither on the order nor on the grouping, and the codec can send it. One that

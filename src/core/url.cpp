@@ -4,7 +4,7 @@
 #include <boost/url/parse.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 
 namespace geoshard {
 

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "core/aggregates.hpp"
-#include "core/huge_pages.hpp"
 #include "core/key_codec.hpp"
+#include "core/system/huge_pages.hpp"
 #include "engine/id_table.hpp"
 
 namespace geoshard {

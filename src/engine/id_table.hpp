@@ -9,7 +9,7 @@
 
 #include "core/bytes.hpp"
 #include "core/hash.hpp"
-#include "core/huge_pages.hpp"
+#include "core/system/huge_pages.hpp"
 
 namespace geoshard {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/clock.hpp"
-#include "core/host.hpp"
-#include "core/interrupt.hpp"
-#include "core/io_counts.hpp"
+#include "core/system/clock.hpp"
+#include "core/system/host.hpp"
+#include "core/system/interrupt.hpp"
+#include "core/system/io_counts.hpp"
 #include "core/text.hpp"
 #include "engine/merge_summaries.hpp"
 #include "geoshard/error.hpp"

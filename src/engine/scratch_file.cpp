@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "core/host.hpp"
+#include "core/system/host.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "geometry/box_tree.hpp"
+#include "geometry/indexes/box_tree.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "geometry/measure.hpp"
-#include "geometry/wkb.hpp"
+#include "geometry/well_known/wkb.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard {

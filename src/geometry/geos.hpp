@@ -4,7 +4,7 @@
 
 #include "core/function_ref.hpp"
 #include "geometry/geometry.hpp"
-#include "geometry/matrix.hpp"
+#include "geometry/relate/matrix.hpp"
 #include "geoshard/error.hpp"
 
 struct GEOSGeom_t;

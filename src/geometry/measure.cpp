@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "geometry/crs.hpp"
-#include "geometry/ellipsoid.hpp"
+#include "geometry/globe/crs.hpp"
+#include "geometry/globe/ellipsoid.hpp"
 #include "geometry/members.hpp"
 #include "geoshard/error.hpp"
 

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "geometry/area_index.hpp"
 #include "geometry/geometry.hpp"
-#include "geometry/matrix.hpp"
+#include "geometry/indexes/area_index.hpp"
+#include "geometry/relate/matrix.hpp"
 
 namespace geoshard {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "geometry/crs.hpp"
 #include "geometry/geometry.hpp"
+#include "geometry/globe/crs.hpp"
 
 namespace geoshard {
 

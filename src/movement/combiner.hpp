@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "core/huge_pages.hpp"
+#include "core/system/huge_pages.hpp"
 #include "engine/id_table.hpp"
 #include "io/read/positions/positions.hpp"
 #include "movement/carried_text.hpp"

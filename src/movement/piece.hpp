@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/bytes.hpp"
-#include "geometry/spikes.hpp"
+#include "geometry/globe/spikes.hpp"
 
 namespace geoshard {
 

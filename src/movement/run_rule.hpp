@@ -6,9 +6,9 @@
 #include <optional>
 #include <string_view>
 
-#include "core/time.hpp"
-#include "geometry/spikes.hpp"
-#include "geometry/step.hpp"
+#include "core/time/time.hpp"
+#include "geometry/globe/spikes.hpp"
+#include "geometry/globe/step.hpp"
 
 namespace geoshard {
 

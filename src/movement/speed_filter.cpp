@@ -1,5 +1,5 @@
 #include "movement/speed_filter.hpp"
-#include "geometry/step.hpp"
+#include "geometry/globe/step.hpp"
 
 namespace geoshard {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/function_ref.hpp"
-#include "geometry/spikes.hpp"
+#include "geometry/globe/spikes.hpp"
 #include "movement/piece.hpp"
 
 namespace geoshard {

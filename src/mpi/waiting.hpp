@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/clock.hpp"
+#include "core/system/clock.hpp"
 #include "mpi/comm.hpp"
 
 // What the sources of this folder share.

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "core/calendar.hpp"
 #include "core/require.hpp"
 #include "core/text.hpp"
+#include "core/time/calendar.hpp"
 #include "io/formats/registry.hpp"
 #include "partitioners/partitioners.hpp"
 

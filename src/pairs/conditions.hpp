@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "pairs/opening.hpp"
 
 namespace geoshard::pairs {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 #include "pairs/systems.hpp"
 
 namespace geoshard::pairs {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/require.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "pairs/invalid_rows.hpp"
 #include "pairs/systems.hpp"
 

@@ -1,7 +1,7 @@
 #include "pairs/pair_sample.hpp"
 
 #include "core/hash.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/sort_key.hpp"
 #include "mpi/messages.hpp"
 

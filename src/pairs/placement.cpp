@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "geoshard/error.hpp"
 #include "pairs/costs.hpp"
 #include "partitioners/partitioners.hpp"

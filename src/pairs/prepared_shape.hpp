@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "geometry/building.hpp"
-#include "geometry/relate.hpp"
+#include "geometry/relate/relate.hpp"
 
 namespace geoshard::pairs {
 

@@ -8,10 +8,10 @@
 
 #include "core/require.hpp"
 #include "geometry/building.hpp"
-#include "geometry/crs.hpp"
-#include "geometry/seam_relater.hpp"
+#include "geometry/globe/crs.hpp"
+#include "geometry/globe/widening.hpp"
+#include "geometry/relate/seam_relater.hpp"
 #include "geometry/validity.hpp"
-#include "geometry/widening.hpp"
 #include "geoshard/error.hpp"
 #include "io/read/bbox_warning.hpp"
 #include "io/read/features/features.hpp"

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "geometry/antimeridian.hpp"
-#include "geometry/box_tree.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/antimeridian.hpp"
+#include "geometry/globe/crs.hpp"
+#include "geometry/indexes/box_tree.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard::pairs {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "pairs/sides.hpp"
 
 namespace geoshard::pairs {

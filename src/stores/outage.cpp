@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "core/interrupt.hpp"
+#include "core/system/interrupt.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard {

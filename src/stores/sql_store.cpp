@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 
 namespace geoshard::stores {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <httplib.h>
 
-#include "core/interrupt.hpp"
+#include "core/system/interrupt.hpp"
 
 namespace geoshard::web {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <optional>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/utf8.hpp"
 #include "web/page.hpp"
 

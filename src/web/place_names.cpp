@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/utf8.hpp"
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 #include "web/page.hpp"
 
 namespace geoshard::web {

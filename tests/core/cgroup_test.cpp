@@ -1,4 +1,4 @@
-#include "core/cgroup.hpp"
+#include "core/system/cgroup.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

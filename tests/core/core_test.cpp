@@ -3,10 +3,10 @@
 #include <ctime>
 #include <random>
 
-#include "core/number.hpp"
-#include "core/quantity.hpp"
+#include "core/numbers/number.hpp"
+#include "core/numbers/quantity.hpp"
 #include "core/sort_key.hpp"
-#include "core/time_parser.hpp"
+#include "core/time/time_parser.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard {

@@ -1,4 +1,4 @@
-#include "core/decimal.hpp"
+#include "core/numbers/decimal.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "core/short_decimal.hpp"
+#include "core/numbers/short_decimal.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 #include <random>
 #include <string>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 
 namespace geoshard {
 namespace {

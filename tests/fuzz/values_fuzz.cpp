@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "core/decimal.hpp"
-#include "core/number.hpp"
-#include "core/quantity.hpp"
-#include "core/short_decimal.hpp"
-#include "core/time_parser.hpp"
+#include "core/numbers/decimal.hpp"
+#include "core/numbers/number.hpp"
+#include "core/numbers/quantity.hpp"
+#include "core/numbers/short_decimal.hpp"
+#include "core/time/time_parser.hpp"
 #include "core/url.hpp"
 #include "core/utf8.hpp"
 #include "geoshard/error.hpp"

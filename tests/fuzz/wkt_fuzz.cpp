@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "geometry/wkb.hpp"
-#include "geometry/wkt.hpp"
+#include "geometry/well_known/wkb.hpp"
+#include "geometry/well_known/wkt.hpp"
 #include "geoshard/error.hpp"
 
 namespace {

@@ -1,4 +1,4 @@
-#include "geometry/arc.hpp"
+#include "geometry/well_known/arc.hpp"
 
 #include <gtest/gtest.h>
 

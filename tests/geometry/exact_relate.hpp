@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "geometry/matrix.hpp"
 #include "geometry/members.hpp"
+#include "geometry/relate/matrix.hpp"
 #include "geometry/scenes.hpp"
 
 /// The DE-9IM matrix straight from its definition, in integers, for valid Lattice geometries of up

@@ -1,4 +1,4 @@
-#include "geometry/relate.hpp"
+#include "geometry/relate/relate.hpp"
 
 #include <geos_c.h>
 #include <gtest/gtest.h>
@@ -8,11 +8,11 @@
 #include <iostream>
 #include <set>
 
-#include "geometry/area_index.hpp"
 #include "geometry/exact_relate.hpp"
+#include "geometry/indexes/area_index.hpp"
+#include "geometry/indexes/zone_index.hpp"
 #include "geometry/orientation.hpp"
 #include "geometry/scenes.hpp"
-#include "geometry/zone_index.hpp"
 #include "geoshard/error.hpp"
 #include "support/shared_data.hpp"
 

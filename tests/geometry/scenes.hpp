@@ -10,7 +10,7 @@
 
 #include "geometry/members.hpp"
 #include "geometry/validity.hpp"
-#include "geometry/wkt.hpp"
+#include "geometry/well_known/wkt.hpp"
 
 namespace geoshard::test {
 

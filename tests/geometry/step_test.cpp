@@ -1,4 +1,4 @@
-#include "geometry/step.hpp"
+#include "geometry/globe/step.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <random>
 
-#include "geometry/ellipsoid.hpp"
-#include "geometry/geodesic.hpp"
+#include "geometry/globe/ellipsoid.hpp"
+#include "geometry/globe/geodesic.hpp"
 
 namespace geoshard {
 namespace {

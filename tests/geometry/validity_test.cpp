@@ -9,7 +9,7 @@
 
 #include "geometry/exact_relate.hpp"
 #include "geometry/geos.hpp"
-#include "geometry/relate.hpp"
+#include "geometry/relate/relate.hpp"
 #include "geometry/scenes.hpp"
 #include "geometry/shape.hpp"
 #include "geometry/validity/plain_area.hpp"

@@ -1,12 +1,12 @@
-#include "geometry/well_known.hpp"
+#include "geometry/well_known/well_known.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cstdlib>
 
 #include "geometry/scenes.hpp"
-#include "geometry/wkb.hpp"
-#include "geometry/wkt.hpp"
+#include "geometry/well_known/wkb.hpp"
+#include "geometry/well_known/wkt.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard::test {

@@ -1,4 +1,4 @@
-#include "geometry/widening.hpp"
+#include "geometry/globe/widening.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <limits>
 #include <random>
 
-#include "geometry/geodesic.hpp"
+#include "geometry/globe/geodesic.hpp"
 
 namespace geoshard {
 namespace {

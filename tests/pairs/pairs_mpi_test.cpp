@@ -9,7 +9,7 @@
 #include <random>
 #include <utility>
 
-#include "geometry/geodesic.hpp"
+#include "geometry/globe/geodesic.hpp"
 #include "mpi/messages.hpp"
 #include "pairs/share.hpp"
 

@@ -69,7 +69,7 @@ def test_only_one_folder_calls_mpi():
         ("io/formats/registry.cpp", "io/write/ordered_output.hpp"),
         ("io/read/read_table.cpp", "io/write/result_table.hpp"),
         ("pairs/sides.cpp", "geoshard/join.hpp"),
-        ("jobs/trips/trips.cpp", "jobs/cluster/cache.hpp"),
+        ("jobs/trips/trips.cpp", "jobs/cluster/links/cache.hpp"),
     ],
 )
 def test_the_rule_refuses(file, header):

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "cli/command.hpp"
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "geoshard/cluster.hpp"
 #include "jobs/cluster/check_options.hpp"
 #include "partitioners/partitioners.hpp"

@@ -7,7 +7,7 @@
 
 #include "cli/command.hpp"
 #include "core/hash.hpp"
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "io/bytes/output_file.hpp"
 
 namespace geoshard {

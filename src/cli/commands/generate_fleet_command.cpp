@@ -11,7 +11,7 @@
 
 #include "cli/command.hpp"
 #include "cli/commands/random.hpp"
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "geometry/geometry.hpp"
 #include "io/bytes/output_file.hpp"
 

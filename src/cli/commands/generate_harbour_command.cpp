@@ -9,7 +9,7 @@
 
 #include "cli/command.hpp"
 #include "cli/commands/random.hpp"
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "io/bytes/output_file.hpp"
 
 namespace geoshard {

@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
-#include "core/calendar.hpp"
 #include "core/text.hpp"
+#include "core/time/calendar.hpp"
 #include "geoshard/hexbin.hpp"
 #include "jobs/hexbin/check_options.hpp"
 #include "jobs/hexbin/grid.hpp"

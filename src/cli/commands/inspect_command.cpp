@@ -5,7 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/report.hpp"
-#include "core/terminal.hpp"
+#include "core/system/terminal.hpp"
 #include "core/text.hpp"
 #include "io/bytes/output_file.hpp"
 #include "jobs/inspect/inspect.hpp"

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "cli/command.hpp"
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 
 namespace geoshard {
 

@@ -1,6 +1,6 @@
 #include "cli/commands/two_sided_command.hpp"
-#include "core/number.hpp"
-#include "core/quantity.hpp"
+#include "core/numbers/number.hpp"
+#include "core/numbers/quantity.hpp"
 #include "geoshard/near.hpp"
 #include "jobs/near/settings.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "cli/bottleneck.hpp"
 #include "cli/command.hpp"
-#include "core/terminal.hpp"
+#include "core/system/terminal.hpp"
 #include "io/bytes/output_file.hpp"
 
 namespace geoshard {

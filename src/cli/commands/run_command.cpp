@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
-#include "cli/jedai_run.hpp"
-#include "cli/job_file.hpp"
-#include "cli/job_list.hpp"
+#include "cli/job_files/jedai_run.hpp"
+#include "cli/job_files/job_file.hpp"
+#include "cli/job_files/job_list.hpp"
 #include "io/bytes/byte_stream.hpp"
 #include "mpi/world.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "cli/command.hpp"
 #include "cli/commands/traffic_options.hpp"
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "core/require.hpp"
 #include "core/text.hpp"
 #include "geoshard/traffic.hpp"

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/commands/movement_options.hpp"
-#include "core/calendar.hpp"
+#include "core/time/calendar.hpp"
 #include "geoshard/trips.hpp"
 #include "jobs/trips/check_options.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "cli/command.hpp"
 #include "cli/commands/movement_options.hpp"
-#include "core/calendar.hpp"
+#include "core/time/calendar.hpp"
 #include "geoshard/visits.hpp"
 #include "jobs/visits/check_options.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "geometry/box_tree.hpp"
+#include "geometry/indexes/box_tree.hpp"
 
 namespace geoshard::distance {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "geometry/ellipsoid.hpp"
+#include "geometry/globe/ellipsoid.hpp"
 
 // Distances are searched for among chords, which boxes in three dimensions bound. These know
 // neither an antimeridian nor a pole. The plane is the case of no height.

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "geometry/box_tree.hpp"
 #include "geometry/geometry.hpp"
+#include "geometry/indexes/box_tree.hpp"
 
 namespace geoshard {
 

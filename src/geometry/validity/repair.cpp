@@ -6,7 +6,7 @@
 #include "geometry/geos.hpp"
 #include "geometry/members.hpp"
 #include "geometry/orientation.hpp"
-#include "geometry/relate.hpp"
+#include "geometry/relate/relate.hpp"
 #include "geometry/shape.hpp"
 #include "geometry/validity.hpp"
 #include "geometry/validity/inner_point.hpp"

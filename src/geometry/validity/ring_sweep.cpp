@@ -6,9 +6,9 @@
 #include <set>
 #include <vector>
 
-#include "geometry/crossing.hpp"
 #include "geometry/members.hpp"
 #include "geometry/orientation.hpp"
+#include "geometry/relate/crossing.hpp"
 #include "geometry/shape.hpp"
 
 namespace geoshard {

@@ -8,7 +8,7 @@
 #include <cerrno>
 
 #include <filesystem>
-#include "core/io_counts.hpp"
+#include "core/system/io_counts.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/pipe.hpp"

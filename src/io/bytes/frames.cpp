@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "core/bytes.hpp"
-#include "core/io_counts.hpp"
+#include "core/system/io_counts.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 

@@ -10,9 +10,9 @@
 #include <random>
 #include <utility>
 
-#include "core/host.hpp"
-#include "core/io_counts.hpp"
-#include "core/terminal.hpp"
+#include "core/system/host.hpp"
+#include "core/system/io_counts.hpp"
+#include "core/system/terminal.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/byte_stream.hpp"

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/bytes.hpp"
-#include "core/interrupt.hpp"
 #include "core/pending_output.hpp"
+#include "core/system/interrupt.hpp"
 
 namespace geoshard {
 

@@ -11,8 +11,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/host.hpp"
-#include "core/io_counts.hpp"
+#include "core/system/host.hpp"
+#include "core/system/io_counts.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/interrupt.hpp"
+#include "core/system/interrupt.hpp"
 
 namespace geoshard {
 

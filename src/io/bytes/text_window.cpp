@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 

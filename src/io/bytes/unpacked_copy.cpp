@@ -6,8 +6,8 @@
 
 #include <cstdlib>
 
-#include "core/host.hpp"
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
+#include "core/system/host.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 

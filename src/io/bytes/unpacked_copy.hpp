@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "core/interrupt.hpp"
+#include "core/system/interrupt.hpp"
 #include "io/bytes/byte_stream.hpp"
 
 namespace geoshard {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "core/text.hpp"
 #include "io/bytes/archive_handle.hpp"
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/text.hpp"
-#include "core/time_parser.hpp"
+#include "core/time/time_parser.hpp"
 
 namespace geoshard {
 namespace {

@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geometry/building.hpp"
-#include "geometry/wkb.hpp"
-#include "geometry/wkt.hpp"
+#include "geometry/well_known/wkb.hpp"
+#include "geometry/well_known/wkt.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/json/json_geometry.hpp"
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "geometry/conversion.hpp"
 #include "geometry/geometry.hpp"
-#include "geometry/stated_paths.hpp"
+#include "geometry/globe/conversion.hpp"
+#include "geometry/well_known/stated_paths.hpp"
 
 namespace geoshard {
 

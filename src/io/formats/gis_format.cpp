@@ -8,9 +8,9 @@
 
 #include "core/text.hpp"
 #include "core/utf8.hpp"
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 #include "geometry/members.hpp"
-#include "geometry/wkb.hpp"
+#include "geometry/well_known/wkb.hpp"
 
 namespace geoshard {
 namespace {

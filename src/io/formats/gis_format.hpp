@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/formats/table_format.hpp"
 
 namespace geoshard {

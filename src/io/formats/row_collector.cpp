@@ -1,7 +1,7 @@
 #include "io/formats/row_collector.hpp"
 
-#include "geometry/wkb.hpp"
-#include "geometry/wkt.hpp"
+#include "geometry/well_known/wkb.hpp"
+#include "geometry/well_known/wkt.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard {

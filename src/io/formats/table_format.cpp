@@ -3,9 +3,9 @@
 #include <boost/algorithm/hex.hpp>
 #include <iterator>
 
-#include "core/decimal.hpp"
-#include "core/number.hpp"
-#include "core/time.hpp"
+#include "core/numbers/decimal.hpp"
+#include "core/numbers/number.hpp"
+#include "core/time/time.hpp"
 
 namespace geoshard {
 

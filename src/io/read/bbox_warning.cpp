@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "geometry/antimeridian.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/antimeridian.hpp"
+#include "geometry/globe/crs.hpp"
 
 namespace geoshard {
 namespace {

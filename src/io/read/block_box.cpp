@@ -1,6 +1,6 @@
 #include "io/read/block_box.hpp"
 
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 
 namespace geoshard {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/decimal.hpp"
+#include "core/numbers/decimal.hpp"
 
 namespace geoshard {
 

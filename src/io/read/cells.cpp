@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/decimal.hpp"
-#include "core/number.hpp"
+#include "core/numbers/decimal.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 
 namespace geoshard {

@@ -7,7 +7,7 @@
 
 #include "core/bytes.hpp"
 #include "core/column_type.hpp"
-#include "core/time_parser.hpp"
+#include "core/time/time_parser.hpp"
 #include "io/formats/table_format.hpp"
 
 namespace geoshard {

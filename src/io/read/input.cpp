@@ -8,7 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/host.hpp"
+#include "core/system/host.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/pipe.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/read/cells.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/time_parser.hpp"
+#include "core/time/time_parser.hpp"
 #include "io/formats/table_file.hpp"
 #include "io/read/columns/time_columns.hpp"
 #include "io/read/condition.hpp"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-#include "core/io_counts.hpp"
+#include "core/system/io_counts.hpp"
 #include "io/bytes/byte_stream.hpp"
 
 namespace geoshard {

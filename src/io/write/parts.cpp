@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "io/write/replacement.hpp"
 #include "mpi/messages.hpp"
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/calendar.hpp"
+#include "core/time/calendar.hpp"
 #include "io/formats/table_format.hpp"
 
 namespace geoshard {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/hash.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 
 namespace geoshard {
 namespace {

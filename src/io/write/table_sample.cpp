@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/codec.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "io/formats/gis_format.hpp"
 #include "mpi/messages.hpp"
 

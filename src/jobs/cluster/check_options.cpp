@@ -6,7 +6,7 @@
 
 #include "core/require.hpp"
 #include "io/formats/registry.hpp"
-#include "jobs/cluster/timing.hpp"
+#include "jobs/cluster/tracks/timing.hpp"
 #include "partitioners/partitioners.hpp"
 
 namespace geoshard::cluster {

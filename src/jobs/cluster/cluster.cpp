@@ -4,12 +4,12 @@
 #include <optional>
 
 #include "io/write/table_job.hpp"
-#include "jobs/cluster/cache.hpp"
 #include "jobs/cluster/check_options.hpp"
 #include "jobs/cluster/election.hpp"
 #include "jobs/cluster/findings.hpp"
-#include "jobs/cluster/link_search.hpp"
-#include "jobs/cluster/prepare.hpp"
+#include "jobs/cluster/links/cache.hpp"
+#include "jobs/cluster/links/link_search.hpp"
+#include "jobs/cluster/tracks/prepare.hpp"
 
 namespace geoshard {
 namespace cluster {

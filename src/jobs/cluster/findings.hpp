@@ -4,7 +4,7 @@
 
 #include "jobs/cluster/graph.hpp"
 #include "jobs/cluster/results.hpp"
-#include "jobs/cluster/timing.hpp"
+#include "jobs/cluster/tracks/timing.hpp"
 
 // What the summary says about a run beyond its counts.
 

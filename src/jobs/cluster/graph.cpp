@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/shuffle.hpp"
-#include "jobs/cluster/similarity.hpp"
+#include "jobs/cluster/segments/similarity.hpp"
 
 namespace geoshard::cluster {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "engine/buckets.hpp"
 #include "geoshard/cluster.hpp"
-#include "jobs/cluster/segmentation.hpp"
+#include "jobs/cluster/segments/segmentation.hpp"
 
 namespace geoshard::cluster {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "engine/job.hpp"
 #include "geoshard/error.hpp"
 

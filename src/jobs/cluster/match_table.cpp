@@ -1,7 +1,7 @@
 #include "jobs/cluster/match_table.hpp"
 
 #include "core/sort_key.hpp"
-#include "jobs/cluster/mail.hpp"
+#include "jobs/cluster/links/mail.hpp"
 
 namespace geoshard::cluster {
 namespace {

@@ -7,9 +7,9 @@
 #include "engine/group_by_key.hpp"
 #include "geoshard/cluster.hpp"
 #include "io/write/result_table.hpp"
-#include "jobs/cluster/matches.hpp"
+#include "jobs/cluster/segments/matches.hpp"
 #include "jobs/cluster/table_parts.hpp"
-#include "jobs/cluster/trajectories.hpp"
+#include "jobs/cluster/tracks/trajectories.hpp"
 
 namespace geoshard::cluster {
 

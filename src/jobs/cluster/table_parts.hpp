@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "core/number.hpp"
-#include "core/time.hpp"
-#include "geometry/antimeridian.hpp"
+#include "core/numbers/number.hpp"
+#include "core/time/time.hpp"
 #include "geometry/building.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/antimeridian.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geoshard/cluster.hpp"
 #include "io/formats/table_format.hpp"
-#include "jobs/cluster/trajectories.hpp"
+#include "jobs/cluster/tracks/trajectories.hpp"
 
 // What the job's tables have in common.
 

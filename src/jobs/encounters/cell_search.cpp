@@ -8,7 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 #include "movement/zones/margin.hpp"
 
 namespace geoshard::encounters {

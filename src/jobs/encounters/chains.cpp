@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/plain_id.hpp"
-#include "geometry/ellipsoid.hpp"
+#include "geometry/globe/ellipsoid.hpp"
 #include "movement/zones/margin.hpp"
 
 namespace geoshard::encounters {

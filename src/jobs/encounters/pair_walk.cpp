@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "geometry/ellipsoid.hpp"
+#include "geometry/globe/ellipsoid.hpp"
 
 namespace geoshard::encounters {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/read/columns/columns.hpp"
 
 namespace geoshard::encounters {

@@ -15,7 +15,7 @@
 #include <optional>
 
 #include "core/text.hpp"
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "jobs/hexbin/store.hpp"
 #include "stores/cassandra/cqlsh.hpp"
 #include "stores/fields.hpp"

@@ -8,10 +8,10 @@
 #include <deque>
 #include <vector>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/sort_key.hpp"
 #include "core/text.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/formats/registry.hpp"
 #include "io/formats/sqlite/sqlite.hpp"
 #include "io/write/ordered_output.hpp"

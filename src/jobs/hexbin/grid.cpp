@@ -13,7 +13,7 @@
 #include "core/require.hpp"
 #include "core/text.hpp"
 #include "core/vectorised.hpp"
-#include "geometry/curve.hpp"
+#include "geometry/globe/curve.hpp"
 #include "geoshard/error.hpp"
 #include "jobs/hexbin/geohex.hpp"
 

@@ -1,6 +1,6 @@
 #include "jobs/hexbin/outline.hpp"
 
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 
 namespace geoshard::hexbin {
 

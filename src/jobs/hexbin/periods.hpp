@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "core/calendar.hpp"
+#include "core/time/calendar.hpp"
 #include "geoshard/hexbin.hpp"
 #include "io/write/period_value.hpp"
 

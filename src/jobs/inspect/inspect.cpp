@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 #include "engine/reduce_by_key.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/geometry_field.hpp"
 #include "io/read/bbox_warning.hpp"

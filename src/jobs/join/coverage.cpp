@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "geometry/widening.hpp"
+#include "geometry/globe/widening.hpp"
 
 namespace geoshard::join {
 

@@ -3,7 +3,7 @@
 #include <bitset>
 #include <cstddef>
 
-#include "geometry/raster.hpp"
+#include "geometry/indexes/raster.hpp"
 #include "jobs/join/settings.hpp"
 #include "pairs/sides.hpp"
 

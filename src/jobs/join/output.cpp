@@ -1,6 +1,6 @@
 #include "jobs/join/output.hpp"
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 
 namespace geoshard::join {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "geometry/area_raster.hpp"
+#include "geometry/indexes/area_raster.hpp"
 #include "jobs/join/settings.hpp"
 #include "pairs/results/match_tally.hpp"
 #include "pairs/sides.hpp"

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "geometry/matrix.hpp"
+#include "geometry/relate/matrix.hpp"
 #include "geoshard/join.hpp"
 #include "pairs/request.hpp"
 

@@ -6,8 +6,8 @@
 #include <tuple>
 #include <vector>
 
-#include "geometry/relate.hpp"
-#include "geometry/seam_relater.hpp"
+#include "geometry/relate/relate.hpp"
+#include "geometry/relate/seam_relater.hpp"
 #include "jobs/join/settings.hpp"
 #include "pairs/share.hpp"
 

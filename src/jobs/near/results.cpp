@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 
 namespace geoshard::near {
 namespace {

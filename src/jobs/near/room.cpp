@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "geometry/distance/space.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/output_file.hpp"

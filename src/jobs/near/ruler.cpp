@@ -5,7 +5,7 @@
 
 #include "geometry/geos.hpp"
 #include "geometry/members.hpp"
-#include "geometry/seam_relater.hpp"
+#include "geometry/relate/seam_relater.hpp"
 
 namespace geoshard::near {
 

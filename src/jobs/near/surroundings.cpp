@@ -1,6 +1,6 @@
 #include "jobs/near/surroundings.hpp"
 
-#include "geometry/widening.hpp"
+#include "geometry/globe/widening.hpp"
 #include "pairs/filters/filter.hpp"
 
 namespace geoshard::near {

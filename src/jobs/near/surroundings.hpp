@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "geometry/raster.hpp"
+#include "geometry/indexes/raster.hpp"
 
 namespace geoshard::near {
 

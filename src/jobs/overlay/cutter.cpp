@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "geometry/globe/widening.hpp"
 #include "geometry/measure.hpp"
-#include "geometry/widening.hpp"
 #include "geoshard/error.hpp"
 #include "pairs/invalid_rows.hpp"
 

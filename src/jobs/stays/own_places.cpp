@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "core/calendar.hpp"
 #include "core/text.hpp"
+#include "core/time/calendar.hpp"
 
 namespace geoshard::stays {
 

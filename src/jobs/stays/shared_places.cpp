@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/exact_sum.hpp"
-#include "geometry/box_tree.hpp"
-#include "geometry/widening.hpp"
+#include "core/numbers/exact_sum.hpp"
+#include "geometry/globe/widening.hpp"
+#include "geometry/indexes/box_tree.hpp"
 #include "jobs/stays/dbscan.hpp"
 
 namespace geoshard::stays {

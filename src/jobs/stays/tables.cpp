@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "jobs/stays/dbscan.hpp"
 #include "movement/tracks/centre.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 #include "geometry/members.hpp"
 #include "geometry/orientation.hpp"
 #include "geometry/shape.hpp"

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/median.hpp"
-#include "geometry/crs.hpp"
+#include "core/numbers/median.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geometry/measure.hpp"
 #include "io/formats/registry.hpp"
 

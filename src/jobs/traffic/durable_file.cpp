@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/terminal.hpp"
+#include "core/system/terminal.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/output_file.hpp"

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "core/hash.hpp"
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "movement/events/event.hpp"
 
 namespace geoshard::traffic {

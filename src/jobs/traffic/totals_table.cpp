@@ -8,7 +8,7 @@
 #include <map>
 #include <vector>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "jobs/traffic/result_rows.hpp"
 #include "jobs/traffic/stores.hpp"

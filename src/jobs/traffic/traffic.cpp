@@ -3,8 +3,8 @@
 #include "io/write/table_job.hpp"
 #include "jobs/traffic/check_options.hpp"
 #include "jobs/traffic/from_files.hpp"
-#include "jobs/traffic/from_kafka.hpp"
 #include "jobs/traffic/settings.hpp"
+#include "jobs/traffic/stream/from_kafka.hpp"
 #include "movement/events/zone_groups.hpp"
 
 namespace geoshard {

@@ -9,9 +9,9 @@
 #include <thread>
 #include <utility>
 
-#include "core/clock.hpp"
-#include "core/interrupt.hpp"
-#include "core/terminal.hpp"
+#include "core/system/clock.hpp"
+#include "core/system/interrupt.hpp"
+#include "core/system/terminal.hpp"
 #include "io/formats/input_format.hpp"
 #include "io/formats/sqlite/sqlite.hpp"
 #include "io/read/columns/columns.hpp"

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "geometry/step.hpp"
+#include "geometry/globe/step.hpp"
 #include "geoshard/error.hpp"
 #include "jobs/trips/places.hpp"
 #include "movement/run_rule.hpp"

@@ -8,7 +8,7 @@
 
 #include "core/sort_key.hpp"
 #include "engine/group_by_key.hpp"
-#include "geometry/geodesic.hpp"
+#include "geometry/globe/geodesic.hpp"
 #include "geoshard/trips.hpp"
 #include "io/write/result_table.hpp"
 #include "jobs/trips/trip.hpp"

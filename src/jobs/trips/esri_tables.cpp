@@ -6,11 +6,11 @@
 #include <cmath>
 #include <iterator>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/sort_key.hpp"
 #include "core/text.hpp"
-#include "core/time.hpp"
-#include "geometry/crs.hpp"
+#include "core/time/time.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geoshard/error.hpp"
 #include "io/write/ordered_output.hpp"
 #include "movement/carried_text.hpp"

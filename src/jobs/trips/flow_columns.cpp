@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/decimal.hpp"
+#include "core/numbers/decimal.hpp"
 #include "core/require.hpp"
 #include "core/text.hpp"
 #include "io/read/columns/columns.hpp"

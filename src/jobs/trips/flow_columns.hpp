@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/calendar.hpp"
-#include "core/exact_sum.hpp"
+#include "core/numbers/exact_sum.hpp"
+#include "core/time/calendar.hpp"
 #include "geoshard/trips.hpp"
 #include "io/read/group_columns.hpp"
 #include "jobs/trips/trip.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "engine/reduce_by_key.hpp"
 #include "jobs/trips/tables.hpp"
 

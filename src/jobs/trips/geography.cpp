@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "geometry/antimeridian.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/antimeridian.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/read/features/layer.hpp"
 #include "jobs/trips/grid.hpp"
 #include "movement/zones/zone_sample.hpp"

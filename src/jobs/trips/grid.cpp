@@ -6,7 +6,7 @@
 #include <numbers>
 #include <utility>
 
-#include "geometry/geodesic.hpp"
+#include "geometry/globe/geodesic.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard::trips {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "mpi/messages.hpp"
 
 namespace geoshard::trips {

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/plain_id.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"

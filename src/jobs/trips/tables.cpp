@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/sort_key.hpp"
-#include "geometry/geodesic.hpp"
+#include "geometry/globe/geodesic.hpp"
 #include "io/write/row_table.hpp"
 #include "movement/run_rule.hpp"
 

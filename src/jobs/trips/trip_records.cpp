@@ -8,7 +8,7 @@
 
 #include "core/require.hpp"
 #include "engine/records.hpp"
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 #include "io/read/columns/columns.hpp"
 #include "movement/events/column_roles.hpp"
 

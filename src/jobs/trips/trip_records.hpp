@@ -8,7 +8,7 @@
 #include <string>
 #include <tuple>
 
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "jobs/trips/record_places.hpp"
 #include "jobs/trips/results.hpp"
 #include "movement/events/event_table.hpp"

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <optional>
 
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 #include "geometry/orientation.hpp"
 #include "movement/zones/margin.hpp"
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
+#include "geometry/indexes/zone_index.hpp"
 #include "geometry/shape.hpp"
-#include "geometry/zone_index.hpp"
 #include "movement/tracks/approach.hpp"
 #include "movement/tracks/track.hpp"
 

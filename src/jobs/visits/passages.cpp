@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
-#include "core/exact_sum.hpp"
-#include "geometry/crs.hpp"
+#include "core/numbers/exact_sum.hpp"
+#include "geometry/globe/crs.hpp"
 
 namespace geoshard::visits {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 
 namespace geoshard::visits {
 namespace {

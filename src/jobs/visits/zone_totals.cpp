@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/sort_key.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/write/period_value.hpp"
 #include "movement/zones/zones.hpp"
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "core/calendar.hpp"
-#include "core/exact_sum.hpp"
+#include "core/numbers/exact_sum.hpp"
+#include "core/time/calendar.hpp"
 #include "engine/reduce_by_key.hpp"
 #include "geoshard/visits.hpp"
 #include "io/read/features/layer.hpp"

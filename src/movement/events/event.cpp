@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "core/bytes.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/plain_id.hpp"
 #include "core/text.hpp"
 #include "io/formats/field_kinds.hpp"

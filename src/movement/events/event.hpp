@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/hash.hpp"
-#include "core/time_parser.hpp"
+#include "core/time/time_parser.hpp"
 #include "geometry/geometry.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/geometry_field.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/plain_id.hpp"
 #include "geoshard/error.hpp"
 #include "io/read/columns/columns.hpp"

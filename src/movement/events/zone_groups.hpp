@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "movement/events/event.hpp"
 #include "movement/zones/zones.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "geometry/ellipsoid.hpp"
+#include "geometry/globe/ellipsoid.hpp"
 #include "geometry/shape.hpp"
 
 namespace geoshard {

@@ -1,6 +1,6 @@
 #include "movement/tracks/step_tree.hpp"
 
-#include "geometry/ellipsoid.hpp"
+#include "geometry/globe/ellipsoid.hpp"
 
 namespace geoshard {
 

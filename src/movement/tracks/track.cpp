@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "geometry/antimeridian.hpp"
+#include "geometry/globe/antimeridian.hpp"
 
 namespace geoshard {
 

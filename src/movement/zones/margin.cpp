@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "geometry/ellipsoid.hpp"
-#include "geometry/step.hpp"
-#include "geometry/widening.hpp"
+#include "geometry/globe/ellipsoid.hpp"
+#include "geometry/globe/step.hpp"
+#include "geometry/globe/widening.hpp"
 
 namespace geoshard {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "geometry/indexes/zone_index.hpp"
 #include "geometry/shape.hpp"
-#include "geometry/zone_index.hpp"
 #include "movement/tracks/approach.hpp"
 
 namespace geoshard {

@@ -1,7 +1,7 @@
 #include "movement/zones/zone_sample.hpp"
 
 #include "core/sort_key.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/write/table_sample.hpp"
 
 namespace geoshard {

@@ -10,9 +10,9 @@
 
 #include "core/plain_id.hpp"
 #include "core/require.hpp"
-#include "geometry/antimeridian.hpp"
 #include "geometry/building.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/antimeridian.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geometry/measure.hpp"
 #include "geometry/members.hpp"
 #include "geometry/validity.hpp"

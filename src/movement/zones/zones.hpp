@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
-#include "geometry/zone_index.hpp"
+#include "geometry/indexes/zone_index.hpp"
 #include "io/read/features/layer.hpp"
 
 namespace geoshard {

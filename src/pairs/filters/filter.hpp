@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/function_ref.hpp"
-#include "geometry/box_tree.hpp"
+#include "geometry/indexes/box_tree.hpp"
 
 namespace geoshard::pairs {
 

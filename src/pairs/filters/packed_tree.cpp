@@ -1,7 +1,7 @@
 #include <array>
 #include <cmath>
 
-#include "geometry/raster.hpp"
+#include "geometry/indexes/raster.hpp"
 #include "pairs/filters/filter.hpp"
 
 namespace geoshard::pairs {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/codec.hpp"
-#include "core/decimal.hpp"
-#include "core/exact_sum.hpp"
+#include "core/numbers/decimal.hpp"
+#include "core/numbers/exact_sum.hpp"
 #include "pairs/results/operand.hpp"
 
 namespace geoshard::pairs {

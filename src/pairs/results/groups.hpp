@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/calendar.hpp"
+#include "core/time/calendar.hpp"
 #include "pairs/results/operand.hpp"
 
 namespace geoshard::pairs {

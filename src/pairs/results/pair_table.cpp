@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/require.hpp"
 #include "io/bytes/pipe.hpp"
 

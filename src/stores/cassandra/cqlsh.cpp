@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <vector>
 
-#include "core/child_process.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/quoting.hpp"
 #include "core/require.hpp"
+#include "core/system/child_process.hpp"
 #include "core/text.hpp"
 #include "core/url.hpp"
 #include "geoshard/error.hpp"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/number.hpp"
-#include "geometry/antimeridian.hpp"
+#include "core/numbers/number.hpp"
 #include "geometry/building.hpp"
+#include "geometry/globe/antimeridian.hpp"
 #include "jobs/hexbin/outline.hpp"
 
 namespace geoshard::web {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/sort_key.hpp"
 #include "core/text.hpp"
-#include "geometry/antimeridian.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/antimeridian.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/read/columns/column_types.hpp"
 #include "io/read/columns/likely_columns.hpp"
 #include "io/read/columns/position_columns.hpp"

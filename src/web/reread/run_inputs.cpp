@@ -5,7 +5,7 @@
 #include "core/hash.hpp"
 #include "core/sort_key.hpp"
 #include "core/text.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/read/features/features.hpp"
 #include "io/write/table_sample.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "core/sort_key.hpp"
 #include "core/text.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/bytes/byte_stream.hpp"
 #include "io/bytes/pipe.hpp"
 #include "io/formats/registry.hpp"

@@ -4,9 +4,9 @@
 #include <unordered_map>
 
 #include "core/hash.hpp"
-#include "core/number.hpp"
-#include "core/time_parser.hpp"
-#include "geometry/spikes.hpp"
+#include "core/numbers/number.hpp"
+#include "core/time/time_parser.hpp"
+#include "geometry/globe/spikes.hpp"
 #include "io/read/positions/positions.hpp"
 #include "jobs/cluster/table_parts.hpp"
 #include "web/reread/run_inputs.hpp"

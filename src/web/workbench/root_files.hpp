@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "core/child_process.hpp"
+#include "core/system/child_process.hpp"
 #include "web/workbench/json.hpp"
 
 /// What the file chooser learns of the root folder.

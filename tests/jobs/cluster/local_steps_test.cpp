@@ -6,11 +6,11 @@
 #include <set>
 #include <vector>
 
-#include "jobs/cluster/matches.hpp"
-#include "jobs/cluster/point_grid.hpp"
-#include "jobs/cluster/projection.hpp"
-#include "jobs/cluster/similarity.hpp"
-#include "jobs/cluster/stays.hpp"
+#include "jobs/cluster/links/point_grid.hpp"
+#include "jobs/cluster/segments/matches.hpp"
+#include "jobs/cluster/segments/similarity.hpp"
+#include "jobs/cluster/tracks/projection.hpp"
+#include "jobs/cluster/tracks/stays.hpp"
 #include "partitioners/time.hpp"
 
 namespace geoshard::cluster {

@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include "geometry/geodesic.hpp"
+#include "geometry/globe/geodesic.hpp"
 #include "geoshard/error.hpp"
 #include "jobs/trips/grid.hpp"
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/bytes.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 
 namespace geoshard {

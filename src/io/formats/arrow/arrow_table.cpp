@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "core/codec.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "io/formats/arrow/arrow_values.hpp"

@@ -12,9 +12,9 @@
 #include <numeric>
 
 #include "core/bytes.hpp"
-#include "core/decimal.hpp"
-#include "core/number.hpp"
-#include "core/time.hpp"
+#include "core/numbers/decimal.hpp"
+#include "core/numbers/number.hpp"
+#include "core/time/time.hpp"
 #include "io/formats/arrow/arrow_buffers.hpp"
 
 namespace geoshard {

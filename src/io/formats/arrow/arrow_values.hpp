@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "io/formats/arrow/arrow_fields.hpp"
 #include "io/formats/table_file.hpp"
 

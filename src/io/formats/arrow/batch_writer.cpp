@@ -9,10 +9,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/decimal.hpp"
-#include "core/float_bounds.hpp"
-#include "core/time.hpp"
-#include "geometry/wkb.hpp"
+#include "core/numbers/decimal.hpp"
+#include "core/numbers/float_bounds.hpp"
+#include "core/time/time.hpp"
+#include "geometry/well_known/wkb.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/arrow/geo_metadata.hpp"
 

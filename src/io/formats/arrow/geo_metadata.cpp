@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 #include "core/utf8.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/formats/gis_format.hpp"
 #include "io/formats/json/json_cursor.hpp"
 

@@ -11,7 +11,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/io_counts.hpp"
+#include "core/system/io_counts.hpp"
 #include "io/formats/arrow/arrow_formats.hpp"
 #include "io/formats/arrow/arrow_table.hpp"
 #include "io/formats/row_collector.hpp"

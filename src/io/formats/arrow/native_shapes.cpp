@@ -6,7 +6,7 @@
 #include <span>
 
 #include "core/bytes.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "io/formats/arrow/arrow_buffers.hpp"
 

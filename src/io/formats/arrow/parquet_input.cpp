@@ -15,9 +15,9 @@
 #include <numeric>
 #include <utility>
 
-#include "core/io_counts.hpp"
+#include "core/system/io_counts.hpp"
 #include "core/text.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/formats/arrow/arrow_formats.hpp"
 #include "io/formats/arrow/arrow_table.hpp"
 #include "io/formats/arrow/parquet_pages.hpp"

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 
 namespace geoshard {
 namespace {

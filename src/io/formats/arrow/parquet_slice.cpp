@@ -10,7 +10,7 @@
 #include <map>
 #include <utility>
 
-#include "core/io_counts.hpp"
+#include "core/system/io_counts.hpp"
 
 namespace geoshard {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/number.hpp"
-#include "geometry/wkt.hpp"
+#include "core/numbers/number.hpp"
+#include "geometry/well_known/wkt.hpp"
 #include "io/formats/delimited/formula_guard.hpp"
 
 namespace geoshard {

@@ -1,6 +1,6 @@
 #include "io/formats/delimited/formula_guard.hpp"
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 
 namespace geoshard {

@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "io/formats/field_kinds.hpp"
 

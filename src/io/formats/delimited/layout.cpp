@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/delimited/formula_guard.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "io/formats/field_kinds.hpp"
 

@@ -12,12 +12,12 @@
 #include <set>
 
 #include "core/codec.hpp"
-#include "core/io_counts.hpp"
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
+#include "core/system/io_counts.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
-#include "geometry/crs.hpp"
-#include "geometry/loose_rings.hpp"
+#include "geometry/globe/crs.hpp"
+#include "geometry/well_known/loose_rings.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/byte_stream.hpp"
 #include "io/bytes/held_whole.hpp"

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/quoting.hpp"
-#include "geometry/wkb.hpp"
+#include "geometry/well_known/wkb.hpp"
 #include "io/formats/gis_format.hpp"
 
 namespace geoshard {

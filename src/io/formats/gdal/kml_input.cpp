@@ -11,7 +11,7 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/held_whole.hpp"
 #include "io/bytes/zip_parts.hpp"

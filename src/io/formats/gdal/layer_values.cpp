@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/gis_format.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "core/decimal.hpp"
+#include "core/numbers/decimal.hpp"
 #include "io/formats/table_format.hpp"
 
 namespace geoshard {

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <filesystem>
 
-#include "core/io_counts.hpp"
-#include "core/time.hpp"
+#include "core/system/io_counts.hpp"
+#include "core/time/time.hpp"
 #include "geoshard/error.hpp"
 
 // Declared in ogrsf_frmts.h, which takes seconds to compile.

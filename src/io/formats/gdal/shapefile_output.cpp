@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/gdal/dbf_fields.hpp"

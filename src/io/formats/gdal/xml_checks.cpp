@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/xml_reader.hpp"

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/utf8.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geometry/members.hpp"
 #include "geometry/ring.hpp"
 #include "io/formats/gis_format.hpp"

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <vector>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
-#include "geometry/loose_rings.hpp"
+#include "geometry/well_known/loose_rings.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/geometry_field.hpp"
 

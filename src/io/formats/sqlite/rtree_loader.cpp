@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/bytes.hpp"
-#include "core/float_bounds.hpp"
+#include "core/numbers/float_bounds.hpp"
 #include "core/quoting.hpp"
 
 namespace geoshard::sqlite {

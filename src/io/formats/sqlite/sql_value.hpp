@@ -5,7 +5,7 @@
 #include <string_view>
 #include <variant>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 
 namespace geoshard {
 

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/held_whole.hpp"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <thread>
 
-#include "core/child_process.hpp"
+#include "core/system/child_process.hpp"
 #include "io/bytes/byte_stream.hpp"
 
 namespace geoshard {

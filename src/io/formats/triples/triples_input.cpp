@@ -6,7 +6,7 @@
 #include "core/codec.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geoshard/error.hpp"
 #include "io/bytes/text_window.hpp"
 #include "io/formats/row_collector.hpp"

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 
 namespace geoshard {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "io/bytes/held_whole.hpp"
 #include "io/bytes/xml_reader.hpp"
 #include "io/formats/workbook/workbook.hpp"

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "core/utf8.hpp"
 #include "geoshard/error.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/decimal.hpp"
-#include "core/number.hpp"
+#include "core/numbers/decimal.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/read/cells.hpp"

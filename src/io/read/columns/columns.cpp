@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <cctype>
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/field_kinds.hpp"

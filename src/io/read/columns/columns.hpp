@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/time_parser.hpp"
+#include "core/time/time_parser.hpp"
 #include "io/formats/table_file.hpp"
 #include "io/read/columns/hemisphere.hpp"
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "io/read/columns/columns.hpp"
 

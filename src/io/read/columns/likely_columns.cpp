@@ -8,7 +8,7 @@
 #include <map>
 #include <utility>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/field_kinds.hpp"

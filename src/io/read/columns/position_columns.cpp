@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/read/columns/time_columns.hpp"

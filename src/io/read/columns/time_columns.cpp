@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/plain_id.hpp"
 #include "core/text.hpp"
 #include "geoshard/error.hpp"

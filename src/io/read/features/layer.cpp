@@ -10,8 +10,8 @@
 
 #include "core/hash.hpp"
 #include "engine/records.hpp"
-#include "geometry/antimeridian.hpp"
-#include "geometry/crs.hpp"
+#include "geometry/globe/antimeridian.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geometry/validity.hpp"
 #include "geoshard/error.hpp"
 #include "mpi/messages.hpp"

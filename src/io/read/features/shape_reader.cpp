@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geometry/building.hpp"
 #include "geoshard/error.hpp"

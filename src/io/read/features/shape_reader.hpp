@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "geometry/wkb.hpp"
+#include "geometry/well_known/wkb.hpp"
 #include "io/formats/geometry_field.hpp"
 #include "io/read/features/feature_layout.hpp"
 #include "io/read/read_table.hpp"

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "core/plain_id.hpp"
 #include "core/require.hpp"
 #include "core/text.hpp"

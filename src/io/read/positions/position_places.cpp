@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "core/number.hpp"
-#include "core/short_decimal.hpp"
+#include "core/numbers/number.hpp"
+#include "core/numbers/short_decimal.hpp"
 #include "core/text.hpp"
-#include "geometry/wkb.hpp"
+#include "geometry/well_known/wkb.hpp"
 #include "geoshard/error.hpp"
 #include "io/read/block_box.hpp"
 

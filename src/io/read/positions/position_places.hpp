@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "io/formats/geometry_field.hpp"
 #include "io/read/columns/position_columns.hpp"
 #include "io/read/positions/positions.hpp"

@@ -1,6 +1,6 @@
 #include "io/read/positions/positions.hpp"
 
-#include "geometry/crs.hpp"
+#include "geometry/globe/crs.hpp"
 #include "geoshard/error.hpp"
 #include "io/read/bbox_warning.hpp"
 #include "io/read/positions/deduplicator.hpp"

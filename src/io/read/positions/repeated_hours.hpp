@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/sort_key.hpp"
-#include "core/time.hpp"
+#include "core/time/time.hpp"
 #include "engine/sorter.hpp"
 #include "io/read/positions/positions.hpp"
 

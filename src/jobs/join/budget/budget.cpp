@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "engine/shuffle.hpp"
 #include "geoshard/error.hpp"
 #include "jobs/join/budget/dynamic_replay.hpp"

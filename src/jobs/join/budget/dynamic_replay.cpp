@@ -4,7 +4,7 @@
 
 #include <tuple>
 
-#include "core/quantity.hpp"
+#include "core/numbers/quantity.hpp"
 #include "engine/components.hpp"
 #include "geoshard/error.hpp"
 #include "jobs/join/budget/dynamic_order.hpp"

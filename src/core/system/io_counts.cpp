@@ -1,0 +1,10 @@
+#include "core/system/io_counts.hpp"
+
+namespace geoshard {
+
+IoCounts& io_counts() {
+  static IoCounts counts;
+  return counts;
+}
+
+}  // namespace geoshard
