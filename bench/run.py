@@ -14,6 +14,7 @@ import near
 import near_growth
 import positions
 import scaling
+import tenfold
 import together
 import traffic
 import weak_scaling
@@ -44,6 +45,7 @@ SUITES = {
     "traffic-kafka": traffic.from_kafka,
     "growth": positions.growth,
     "scaling": scaling.ranks_and_memory,
+    "tenfold": tenfold.tenfold,
     "skew": scaling.skewed_join,
     "second-rank": together.second_rank,
     "geopackage": together.geopackage,

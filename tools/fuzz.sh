@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Builds one target of tests/fuzz under sanitizers and runs it. Start it with ./dev fuzz.
 set -euo pipefail
-target=${1:?give a target: wkt, delimited, json or values}
+target=${1:?give a target: wkt, delimited, json, values, documents or columnar}
 seconds=${2:-600}
+longest=600
 sources=(src/core/{numbers/number,text}.cpp)
 case $target in
   wkt) sources+=(src/geometry/geometry.cpp src/geometry/well_known/{loose_rings,stated_paths,wkb,wkt}.cpp) ;;
@@ -14,6 +15,10 @@ case $target in
     src/core/time/{time,time_format,time_parser}.cpp
     src/io/formats/workbook/number_format.cpp src/io/read/condition.cpp src/jobs/hexbin/geohex.cpp
     src/movement/events/event.cpp) ;;
+  documents) longest=1500 sources+=(src/io/formats/workbook/*.cpp src/io/bytes/{frames,xml_reader,zip_parts}.cpp
+    src/io/formats/gdal/{kml_input,sealed_text,xml_checks}.cpp) ;;
+  columnar) longest=4000 sources+=(src/io/formats/arrow/{arrow_{fields,table,values},geo_metadata,ipc_input,native_shapes}.cpp
+    src/io/formats/arrow/parquet_{input,pages,ranges,slice}.cpp) ;;
   *) echo "error: there is no fuzz target $target" >&2 && exit 2 ;;
 esac
 
@@ -23,11 +28,16 @@ flags=(-std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-reco
 objects=()
 for source in "tests/fuzz/${target}_fuzz.cpp" "${sources[@]}"; do
   objects+=("$folder/$(basename "$source").o")
-  ccache clang "${flags[@]}" -Iinclude -Isrc -isystem "$GEOSHARD_PREFIX/include" -c "$source" -o "${objects[-1]}"
+  ccache clang "${flags[@]}" -Iinclude -Isrc -Itests -isystem "$GEOSHARD_PREFIX/include" \
+    -isystem "$GEOSHARD_PREFIX/include/libxml2" -c "$source" -o "${objects[-1]}"
 done
 # What the parsers call comes from the usual build, with the libraries of its program.
 read -ra libraries < <(ninja -C build -t commands -s geoshard-worker | grep -oE '[^ ]+\.so(\.[0-9.]+)?' | xargs)
 clang --driver-mode=g++ "${flags[@]}" "${objects[@]}" build/libgeoshard.a -Wl,--as-needed "${libraries[@]}" \
   -L"$GEOSHARD_PREFIX/lib" -Wl,-rpath,"$GEOSHARD_PREFIX/lib" -o "$folder/fuzzer"
-split --lines=1 --filter='printf "%b" "$(cat)" > $FILE' "tests/fuzz/$target.seeds" "$folder/corpus/"
-exec "$folder/fuzzer" -max_total_time="$seconds" -max_len=600 -artifact_prefix="$folder/" "$folder/corpus"
+if [[ $target == columnar ]]; then
+  python3 tests/fuzz/columnar_seeds.py "$folder/corpus"
+else
+  split --lines=1 --filter='printf "%b" "$(cat)" > $FILE' "tests/fuzz/$target.seeds" "$folder/corpus/"
+fi
+exec "$folder/fuzzer" -max_total_time="$seconds" -max_len="$longest" -artifact_prefix="$folder/" "$folder/corpus"

@@ -1,10 +1,9 @@
 // Any bytes, taken for a file of JSON, JSON lines or N-Triples, give whole rows or an Error.
 
 #include <cstdint>
-#include <cstdlib>
 #include <memory>
-#include <vector>
 
+#include "fuzz/read_all.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/json/json_input.hpp"
 #include "io/formats/triples/triples_input.hpp"
@@ -29,35 +28,6 @@ class TextStream : public ByteStream {
   std::string_view text_;
   std::size_t position_ = 0;
 };
-
-class RowChecker : public RowSink {
- public:
-  void take(RowBatch& batch) override {
-    for (const ColumnValues& column : batch.columns) {
-      if (column.text.size() != batch.size()) std::abort();
-      for (const std::string_view field : column.text) copy_ = field;
-    }
-  }
-
-  void malformed(std::uint64_t /*line*/, std::string_view whole, const std::string& cause,
-                 const std::string& /*hint*/) override {
-    if (cause.empty()) std::abort();
-    copy_ = whole;
-  }
-
-  void reached(std::uint64_t /*byte*/) override {}
-
- private:
-  std::string copy_;  // Shows the sanitizer each byte.
-};
-
-void read_all(TableFile& file) {
-  std::vector<ColumnRequest> requests(file.schema().columns.size());
-  for (std::size_t i = 0; i < requests.size(); ++i) requests[i].column = i;
-  RowChecker checker;
-  ReadExtent extent;
-  file.read({}, requests, checker, extent);
-}
 
 }  // namespace
 
