@@ -9,35 +9,36 @@
 namespace geoshard {
 namespace {
 
+bool runs_along_seam(Point from, Point to) { return from.x == to.x && std::abs(from.x) >= 180; }
+
 bool runs_along_border(Point from, Point to) {
-  return (from.x == to.x && std::abs(from.x) >= 180) || (from.y == to.y && std::abs(from.y) >= 90);
+  return runs_along_seam(from, to) || (from.y == to.y && std::abs(from.y) >= 90);
 }
 
-/// Of points, lines or polygons.
-GeometryView inner_boundary(GeometryView geometry, GeometryBuilder& builder) {
-  Shape shape(geometry);
-  if (shape.dimension() < 2) {
-    if (shape.dimension() == 1) {
-      for (const Point end : shape.lone_points()) {
-        if (std::abs(end.x) < 180) builder.add(end);
-      }
-    }
-    builder.end_part(Part::Kind::point);
-    return builder.finish(GeometryType::multi_point);
-  }
+/// The edges of all its parts, as lines.
+GeometryView edges_but(GeometryView geometry, bool (*is_left_out)(Point, Point),
+                       GeometryBuilder& builder) {
   for (std::size_t part = 0; part < geometry.parts().size(); ++part) {
-    const std::span<const Point> ring = geometry.points_of(part);
-    for (std::size_t i = 1; i < ring.size(); ++i) {
-      if (runs_along_border(ring[i - 1], ring[i])) {
+    const std::span<const Point> path = geometry.points_of(part);
+    for (std::size_t i = 1; i < path.size(); ++i) {
+      if (is_left_out(path[i - 1], path[i])) {
         builder.end_part(Part::Kind::line);
-      } else if (ring[i - 1] != ring[i]) {
-        if (builder.open_points().empty()) builder.add(ring[i - 1]);
-        builder.add(ring[i]);
+      } else if (path[i - 1] != path[i]) {
+        if (builder.open_points().empty()) builder.add(path[i - 1]);
+        builder.add(path[i]);
       }
     }
     builder.end_part(Part::Kind::line);
   }
   return builder.finish(GeometryType::multi_line_string);
+}
+
+GeometryView points_off_seam(std::span<const Point> points, GeometryBuilder& builder) {
+  for (const Point point : points) {
+    if (std::abs(point.x) < 180) builder.add(point);
+  }
+  builder.end_part(Part::Kind::point);
+  return builder.finish(GeometryType::multi_point);
 }
 
 }  // namespace
@@ -68,47 +69,53 @@ PreparedGeometry& SeamRelater::Operand::on_map(bool turned) {
   return form.set(touches_seam ? copy_of(*geometry, form.builder) : *geometry);
 }
 
-PreparedGeometry& SeamRelater::Operand::boundary_on_map(bool turned) {
-  Form& form = forms[turned ? 3 : 2];
-  if (form.is_ready) return *form.prepared;
-  return form.set(inner_boundary(on_map(turned).view(), form.builder));
-}
-
-// What one map hides on its cut the other shows, so the greater dimension is the true one. Only an
-// exterior grows by a cut, which parts a shape from what it touches on the other side.
-Matrix SeamRelater::relate_on_both_maps() {
-  using enum Location;
-  Matrix matrix;
-  int first_outside = 2;
-  int second_outside = 2;
-  for (const bool turned : {false, true}) {
-    PreparedGeometry& first = first_.on_map(turned);
-    PreparedGeometry& second = second_.on_map(turned);
-    PreparedGeometry& first_boundary = first_.boundary_on_map(turned);
-    PreparedGeometry& second_boundary = second_.boundary_on_map(turned);
-    const Matrix shapes = relater_.relate(first, second);
-    matrix.raise(interior, interior, shapes.dimension(interior, interior));
-    first_outside = std::min(first_outside, shapes.dimension(interior, exterior));
-    second_outside = std::min(second_outside, shapes.dimension(exterior, interior));
-
-    const Matrix by_first = relater_.relate(first_boundary, second);
-    const Matrix by_second = relater_.relate(first, second_boundary);
-    for (const Location location : {interior, exterior}) {
-      matrix.raise(boundary, location, by_first.dimension(interior, location));
-      matrix.raise(location, boundary, by_second.dimension(location, interior));
-    }
-    const Matrix boundaries = relater_.relate(first_boundary, second_boundary);
-    if (boundaries.intersects()) {
-      matrix.raise(boundary, boundary, std::max(0, boundaries.dimension(interior, interior)));
-    }
+void SeamRelater::Operand::take_apart() {
+  if (trace) return;
+  Shape shape(on_map(false).view());
+  const int dimension = shape.dimension();
+  trace.emplace(*geometry, dimension);
+  if (dimension == 2) {
+    inner.set(on_map(false).view());
+    inner_boundary.set(edges_but(*geometry, runs_along_border, inner_boundary.builder));
+    return;
   }
-  matrix.raise(interior, exterior, first_outside);
-  matrix.raise(exterior, interior, second_outside);
-  return matrix;
+  inner.set(dimension == 1 ? edges_but(*geometry, runs_along_seam, inner.builder)
+                           : points_off_seam(geometry->points(), inner.builder));
+  const auto ends = dimension == 1 ? shape.lone_points() : std::span<const Point>();
+  inner_boundary.set(points_off_seam(ends, inner_boundary.builder));
 }
 
-// A cut matters where both shapes reach it, and wherever it gives a line two more ends. The turned
-// map has its own cut at Greenwich, so the pair takes a map whose cut does no harm, or else both.
+// The seam is a boundary on the map only, so what lies on it is related apart from the rest.
+Matrix SeamRelater::relate_apart() {
+  using enum Location;
+  first_.take_apart();
+  second_.take_apart();
+  PreparedGeometry& first = *first_.inner.prepared;
+  PreparedGeometry& second = *second_.inner.prepared;
+  PreparedGeometry& first_boundary = *first_.inner_boundary.prepared;
+  PreparedGeometry& second_boundary = *second_.inner_boundary.prepared;
+  const Matrix shapes = relater_.relate(first, second);
+  const Matrix by_first = relater_.relate(first_boundary, second);
+  const Matrix by_second = relater_.relate(first, second_boundary);
+  const Matrix boundaries = relater_.relate(first_boundary, second_boundary);
+
+  Matrix matrix;
+  for (const Location location : {interior, exterior}) {
+    matrix.raise(interior, location, shapes.dimension(interior, location));
+    matrix.raise(location, interior, shapes.dimension(location, interior));
+    matrix.raise(boundary, location, by_first.dimension(interior, location));
+    matrix.raise(location, boundary, by_second.dimension(location, interior));
+  }
+  if (boundaries.intersects())
+    matrix.raise(boundary, boundary, std::max(0, boundaries.dimension(interior, interior)));
+  SeamTrace::relate(*first_.trace, *second_.trace, matrix);
+  // Shapes that meet only at a pole meet on neither of those.
+  return matrix.intersects() || !shapes.intersects() ? matrix : shapes;
+}
+
+// A cut matters where both shapes reach it, and wherever it gives a line two more ends. A
+// collection cannot be taken apart, and takes the turned map if that one's cut at Greenwich does
+// less harm.
 Matrix SeamRelater::relate(GeometryView second) {
   second_.reset(second);
   const auto harm = [&](bool first_is_cut, bool second_is_cut) {
@@ -118,12 +125,11 @@ Matrix SeamRelater::relate(GeometryView second) {
     return ends_a_line ? 1 : 0;
   };
   const int at_seam = harm(first_.touches_seam, second_.touches_seam);
-  const int at_greenwich =
-      at_seam == 0 ? 0 : harm(first_.about().touches_greenwich, second_.about().touches_greenwich);
   const bool has_collection = first_.geometry->type() == GeometryType::collection ||
                               second.type() == GeometryType::collection;
-  if (at_greenwich > 0 && !has_collection) return relate_on_both_maps();
-  const bool turned = at_greenwich < at_seam;
+  if (at_seam > 0 && !has_collection) return relate_apart();
+  const bool turned = at_seam > 0 && at_seam > harm(first_.about().touches_greenwich,
+                                                    second_.about().touches_greenwich);
   return relater_.relate(first_.on_map(turned), second_.on_map(turned));
 }
 

@@ -6,6 +6,7 @@
 
 #include "geometry/globe/antimeridian.hpp"
 #include "geometry/relate/relate.hpp"
+#include "geometry/relate/seam_trace.hpp"
 
 namespace geoshard {
 
@@ -48,6 +49,7 @@ class SeamRelater {
       geometry = shape;
       touches_seam = is_on_seam(shape.box());
       facts.reset();
+      trace.reset();
       for (Form& form : forms) form.is_ready = false;
     }
 
@@ -59,16 +61,19 @@ class SeamRelater {
     const Facts& about();
     PreparedGeometry& on_map(bool turned);
 
-    /// Its boundary, but for what lies on the map's border.
-    PreparedGeometry& boundary_on_map(bool turned);
+    /// Fills the last three members.
+    void take_apart();
 
     std::optional<GeometryView> geometry;
     bool touches_seam = false;
     std::optional<Facts> facts;
-    std::array<Form, 4> forms;
+    std::array<Form, 2> forms;
+    std::optional<SeamTrace> trace;
+    Form inner;           ///< Without the points and lines that lie on the seam.
+    Form inner_boundary;  ///< Without what lies on the map's border.
   };
 
-  Matrix relate_on_both_maps();
+  Matrix relate_apart();
 
   Relater& relater_;
   Operand first_;

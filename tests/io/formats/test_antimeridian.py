@@ -260,3 +260,35 @@ def test_turning_leaves_the_zones_of_trips_and_events_the_same(geoshard, angle, 
     geoshard.ok(*TRAFFIC)
     totals = {row["borough"]: int(row["departure_count"]) for row in geoshard.rows("totals.csv")}
     assert totals == Counter(zone or "N/A" for zone in expected)
+
+
+def test_reaching_the_antimeridian_rounds_nothing_elsewhere(geoshard):
+    def line_along(path):
+        return json.dumps({"type": "LineString", "coordinates": path})
+
+    on_diagonal = points(geoshard, a=(20.1, 20.1), b=(33.3, 33.3), off=(20.1, 20.100000000000005))
+    for end in ([180, 80], [-170, 80]):
+        geoshard.write("line.geojson", line_along([[10, 10], [80, 80], [170, 80], end]))
+        assert matched(geoshard, "line.geojson", on_diagonal) == ["a", "b"]
+    below = {"s": Polygon([(10, 10), (80, 80), (180, 80), (180, 10)])}
+    above = {"t": Polygon([(33.3, 33.3), (80, 80), (180, 80), (180, 85), (33.3, 85)])}
+    files = write(geoshard, "a.geojson", below), write(geoshard, "b.geojson", above)
+    assert join(geoshard, *files)[0] == related(below, above) == [("s", "t", "FF2F11212")]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_lines_that_end_on_the_antimeridian_or_run_along_it(geoshard, seed):
+    def make(rng):
+        corners = [(float(rng.randint(-1, 1)), float(rng.randint(-2, 2))) for _ in range(4)]
+        corners = list(dict.fromkeys(corners))[: rng.randint(2, 4)]
+        return LineString(corners) if len(corners) > 1 else Point(corners[0])
+
+    def is_cut_exactly(shape):
+        xs = [x for x, _ in shape.coords]
+        return all(a * b >= 0 for a, b in zip(xs, xs[1:], strict=False))
+
+    lines = {name: s for name, s in scene(make, seed, "s").items() if is_cut_exactly(s)}
+    targets = scene(lattice_shape, seed, "t") | lines
+    a = write(geoshard, "a.geojson", turned(lines, 180, -180))
+    b = write(geoshard, "b.geojson", turned(targets, 180, -180))
+    assert join(geoshard, a, b, "--long-edges", "wrap")[0] == related(lines, targets)
