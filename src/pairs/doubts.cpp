@@ -28,7 +28,7 @@ std::optional<std::string> doubt_about_side(const Sides& sides, Side side) {
 }
 
 std::optional<std::string> doubt_about(const Sides& sides, std::uint64_t results,
-                                       const std::string& otherwise) {
+                                       const std::string& otherwise, bool need_to_meet) {
   if (sides[source].is_outside_bbox || sides[target].is_outside_bbox) return std::nullopt;
   for (const Side side : both_sides) {
     if (sides[side].global_rows > 0) continue;
@@ -42,7 +42,8 @@ std::optional<std::string> doubt_about(const Sides& sides, std::uint64_t results
   }
   if (!sides[source].extent.meets(sides[target].extent)) {
     const bool meet_if_swapped = swapped(sides[source].extent).meets(sides[target].extent);
-    return fmt::format("the inputs do not overlap ({}); {}", extents_of(sides),
+    return fmt::format("{}the inputs do not overlap ({}); {}", need_to_meet ? "" : otherwise + "; ",
+                       extents_of(sides),
                        meet_if_swapped
                            ? "they would with x and y swapped in one, so check --lon and --lat"
                            : "check --source-crs and --target-crs");
@@ -53,8 +54,8 @@ std::optional<std::string> doubt_about(const Sides& sides, std::uint64_t results
 }  // namespace
 
 void warn_of_doubts(Job& job, const Sides& sides, std::uint64_t results,
-                    const std::string& otherwise) {
-  if (const auto doubt = doubt_about(sides, results, otherwise)) job.warn(*doubt);
+                    const std::string& otherwise, bool need_to_meet) {
+  if (const auto doubt = doubt_about(sides, results, otherwise, need_to_meet)) job.warn(*doubt);
 }
 
 }  // namespace geoshard::pairs

@@ -10,7 +10,7 @@
 
 namespace geoshard::pairs {
 
-/// Brings to one rank what several batches found about a row: counts, partial sums or partners.
+/// Brings to one rank what several batches found about a row: counts or partners.
 /// A row may have any number of notes, since they spill and are never held together.
 class SpreadRows {
  public:

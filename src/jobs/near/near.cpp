@@ -41,7 +41,7 @@ void run(Job& job, const Settings& settings) {
 
   job.phase("write");
   warn_of_doubts(job, sides, results.finish(),
-                 "no source has a target; check --within, --same and --during");
+                 "no source has a target; check --within, --same and --during", false);
 }
 
 }  // namespace

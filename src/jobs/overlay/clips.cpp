@@ -6,6 +6,7 @@
 
 #include "geometry/members.hpp"
 #include "geoshard/error.hpp"
+#include "jobs/overlay/sizes.hpp"
 #include "pairs/invalid_rows.hpp"
 
 namespace geoshard::overlay {
@@ -35,7 +36,9 @@ class Clipper {
     ByteReader reader(bytes.substr(Note::key_bytes));
     const auto note = reader.get<Note>();
     if (!first_) first_ = note;
-    if (is_covered_ || note.dimension < first_->dimension) return;
+    if (is_covered_) return;
+    has_sliver_ = has_sliver_ || note.dimension < first_->dimension;
+    if (note.dimension < first_->dimension) return;
     is_covered_ = reader.done();
     if (is_covered_) return;
     const GeometryView shape = copy_.of(reader.rest());
@@ -53,6 +56,7 @@ class Clipper {
                       count_ > 1 ? fmt::format(" and {} more", count_ - 1) : "", error.what()),
           "leave it out with --source-where");
     }
+    if (std::exchange(has_sliver_, false) && !is_covered_) ++slivers_;
     first_.reset();
     is_covered_ = false;
     count_ = 0;
@@ -68,7 +72,7 @@ class Clipper {
                       : remainder_of(GeosGeometry(whole), GeosGeometry(targets), builder_);
     const std::size_t members = all.parts().size();
     const GeometryView part = members_of_dimension(all, dimension, builder_);
-    if (part.parts().size() < members) ++slivers_;
+    has_sliver_ = has_sliver_ || part.parts().size() < members;
     return part;
   }
 
@@ -88,11 +92,11 @@ class Clipper {
       const GeometryView shape = part_of(whole, targets, part.dimension);
       part.size = measure_.size_of(shape);
       if (part.dimension == dimension)
-        part.shares[source] = std::min(part.size / measure_.size_of(whole), 1.0);
+        part.shares[source] = std::min(part.size / size_of_all_pieces(measure_, whole), 1.0);
       has_part = !shape.empty();
       if (has_part) parts_.add({&own, nullptr}, part, shape);
     } else if (has_part) {
-      parts_.add({&own, nullptr}, {dimension, measure_.size_of(whole), {1}, source}, whole);
+      parts_.add({&own, nullptr}, {dimension, size_as_piece(measure_, whole), {1}, source}, whole);
     }
     parts_.tally().settle(source, &own, (keeps_inside_ ? has_part : first_.has_value()) ? 1 : 0);
   }
@@ -102,6 +106,7 @@ class Clipper {
   Parts& parts_;
   std::optional<Note> first_;
   bool is_covered_ = false;
+  bool has_sliver_ = false;
   std::size_t count_ = 0;
   GeometryType type_ = GeometryType::collection;
   GeometryBuilder targets_;

@@ -62,8 +62,9 @@ Matrix Cutter::relate() {
   const Matrix matrix =
       relater_.relate(prepared_.get(), PreparedShape::with_true_box(smaller, builder_));
   const Point first = smaller.points()[0];
-  if (matrix.intersects() || !in_degrees_ || smaller.points().size() > 1 || first.x != -180)
-    return matrix;
+  is_east_point_ =
+      !matrix.intersects() && in_degrees_ && smaller.points().size() == 1 && first.x == -180;
+  if (!is_east_point_) return matrix;
   // A point on the antimeridian lies on both sides of the map.
   return relater_.relate(prepared_.get(), builder_.point({180, first.y}));
 }
@@ -105,6 +106,7 @@ GeometryView Cutter::cut(const Overlap& overlap) {
 GeometryView Cutter::target_near_source() {
   const GeometryView own = records_[source]->geometry();
   const GeometryView partner = records_[target]->geometry();
+  if (is_east_point_ && larger_ == source) return builder_.point({180, partner.points()[0].y});
   // Cropping rounds, so it is kept for large polygons; a line would leave the source that it is on.
   const bool is_cropped =
       dimension_of(partner) == 2 &&

@@ -49,6 +49,7 @@ class Cutter {
   bool in_degrees_;
   PerSide<const Record*> records_{};
   Side larger_ = source;
+  bool is_east_point_ = false;  // The smaller is a point that is held at -180 and taken at 180.
   const Record* prepared_record_ = nullptr;
   PreparedShape prepared_;
   std::optional<GeosGeometry> in_geos_;

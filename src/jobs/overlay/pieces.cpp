@@ -1,4 +1,5 @@
 #include "jobs/overlay/pieces.hpp"
+#include "jobs/overlay/sizes.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -11,30 +12,39 @@ namespace {
 class Sizes {
  public:
   Sizes(const Measure& measure, const Batch& batch) : measure_(measure), batch_(batch) {
-    for (const Side side : both_sides) of_rows_[side].assign(batch.blocks[side].rows.size(), NAN);
+    for (const Side side : both_sides) of_rows_[side].resize(batch.blocks[side].rows.size());
   }
 
   Part of_piece(Pair pair, const Overlap& overlap, std::optional<Side> whole, GeometryView shape) {
-    Part part = {
-        overlap.dimension, whole ? of_row(*whole, pair) : measure_.size_of(shape), {}, whole};
+    Part part = {overlap.dimension,
+                 whole ? of_row(*whole, pair, false) : measure_.size_of(shape),
+                 {},
+                 whole};
     for (const Side side : both_sides) {
       if (dimension_of(batch_.record(side, pair).geometry()) != part.dimension) continue;
       part.shares[side] =
-          overlap.is_whole[side] ? 1 : std::min(part.size / of_row(side, pair), 1.0);
+          overlap.is_whole[side] ? 1 : std::min(part.size / of_row(side, pair, true), 1.0);
     }
     return part;
   }
 
  private:
-  double of_row(Side side, Pair pair) {
-    double& size = of_rows_[side][pair[side]];
-    if (std::isnan(size)) size = measure_.size_of(batch_.record(side, pair).geometry());
+  struct OfRow {
+    double uncut = NAN;
+    double cut = NAN;
+  };
+
+  double of_row(Side side, Pair pair, bool is_cut) {
+    OfRow& sizes = of_rows_[side][pair[side]];
+    double& size = is_cut ? sizes.cut : sizes.uncut;
+    const auto measured = is_cut ? size_of_all_pieces : size_as_piece;
+    if (std::isnan(size)) size = measured(measure_, batch_.record(side, pair).geometry());
     return size;
   }
 
   const Measure& measure_;
   const Batch& batch_;
-  PerSide<std::vector<double>> of_rows_;
+  PerSide<std::vector<OfRow>> of_rows_;
 };
 
 /// Brings each source's pieces together, the largest first.

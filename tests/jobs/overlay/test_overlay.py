@@ -238,3 +238,40 @@ def test_a_pair_that_geos_cannot_cut_is_named(geoshard, how):
     said = geoshard.fails("overlay", "s.tsv", "t.tsv", "-o", "out.csv", "--how", how, code=1)
     assert "source row 0 (id 'a')" in said
     assert "target row 1" in said
+
+
+def overlaid(geoshard, source, targets, *flags):
+    geoshard.write("s.csv", f'id,v,wkt\ns,100,"{source}"\n')
+    geoshard.write("t.csv", "id,wkt\n" + "".join(f'{i},"{t}"\n' for i, t in enumerate(targets)))
+    result = geoshard.job("overlay", "s.csv", "t.csv", "-o", "out.csv", *flags)
+    return geoshard.rows("out.csv"), result
+
+
+@pytest.mark.parametrize(
+    "shape", ["LINESTRING(5 6,15 6,5 6)", "LINESTRING(5 6,15 6,7 6)", "MULTIPOINT(5 6,5 6,15 6)"]
+)
+def test_the_shares_of_a_shape_that_repeats_itself_add_up(geoshard, shape):
+    rows, _ = overlaid(geoshard, shape, [box(0, 0, 10, 10), box(10, 0, 20, 10)])
+    assert [float(row["source_share"]) for row in rows] == [0.5, 0.5]
+
+
+@pytest.mark.parametrize("how", ["pieces", "clip"])
+def test_a_stretch_counts_once_whether_the_line_is_cut_or_not(geoshard, how):
+    for east, length in ((20, 10), (14, 9)):
+        line = "LINESTRING(5 6,15 6,5 6)"
+        rows, _ = overlaid(geoshard, line, [box(0, 0, east, 10)], "--how", how)
+        assert float(rows[0]["length"]) == length
+
+
+def test_a_clip_counts_what_it_drops_of_a_lower_dimension(geoshard):
+    rows, result = overlaid(geoshard, box(0, 0, 9, 9), [box(1, 1, 2, 2), Point(5, 5)], "--how=clip")
+    assert (len(rows), result.count("slivers_dropped")) == (1, 1)
+
+
+def test_a_point_on_the_antimeridian_clips_and_is_taken_away(geoshard):
+    on_globe = ("--crs", "EPSG:4326", "--how")
+    rows, _ = overlaid(geoshard, box(170, 0, 180, 9), [Point(180, 5)], *on_globe, "clip")
+    assert len(rows) == 1
+    both = "MULTIPOINT(180 5,170 5)"
+    rows, _ = overlaid(geoshard, both, [Point(180, 5)], *on_globe, "difference")
+    assert float(rows[0]["source_share"]) == 0.5
