@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/function_ref.hpp"
+#include "io/bytes/byte_stream.hpp"
 
 namespace geoshard::stores {
 namespace {
@@ -16,6 +17,20 @@ bool any_pair(const Input& one, const Input& other,
     return std::ranges::any_of(other.sources,
                                [&](const Input::Source& theirs) { return holds(own, theirs); });
   });
+}
+
+/// A stored name lacks a packed file's last ending, and may lead into an archive.
+bool is_still_there(const std::filesystem::path& name) {
+  namespace fs = std::filesystem;
+  std::error_code unreadable;
+  for (fs::path place = name; place.has_relative_path(); place = place.parent_path()) {
+    if (fs::is_regular_file(place, unreadable)) return true;
+  }
+  const auto packs_it = [&](const fs::path& file) {
+    return file.stem() == name.filename() && is_compressed(file);
+  };
+  return fs::exists(name, unreadable) ||
+         std::ranges::any_of(fs::directory_iterator(name.parent_path(), unreadable), packs_it);
 }
 
 }  // namespace
@@ -50,9 +65,7 @@ bool is_namesake(const Input& fresh, const Input& stored, Likeness likeness) {
   const auto file_name = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
   return any_pair(fresh, stored, [&](const Input::Source& own, const Input::Source& theirs) {
     if (file_name(own.name) != file_name(theirs.name)) return false;
-    std::error_code unreadable;
-    return own.name == theirs.name || likeness != Likeness::none ||
-           !std::filesystem::exists(theirs.name, unreadable);
+    return own.name == theirs.name || likeness != Likeness::none || !is_still_there(theirs.name);
   });
 }
 

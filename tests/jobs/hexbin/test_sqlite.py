@@ -1,5 +1,6 @@
 """Hexagons of many files in one SQLite store, against the table of all their positions."""
 
+import gzip
 import random
 import shutil
 import sqlite3
@@ -8,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from support.archives import zipped
 from support.program import RANK_COUNTS
 from support.splits import random_loads
 
@@ -153,3 +155,16 @@ def test_a_released_store_goes_on(geoshard, loads):
         load(geoshard, words)
     assert stored(geoshard) == table_of(geoshard, JUNE + JULY)
     assert query(geoshard, "SELECT * FROM notes") == [("mine",)]
+
+
+@pytest.mark.parametrize("ending", [".gz", ".zip"])
+def test_packed_files_of_one_name_in_two_folders_add_up(geoshard, ending):
+    for folder, lon in (("a", 10), ("b", 20)):
+        text = f"lon,lat\n{lon},50\n{lon},51\n".encode()
+        packed = gzip.compress(text) if ending == ".gz" else zipped({"part.csv": text})
+        path = geoshard.write(f"{folder}/part.csv{ending}", packed)
+        geoshard.ok(
+            "hexbin", path, "-o", "store.sqlite", "--levels=3", "--period-label=x", "--replace"
+        )
+    with closing(sqlite3.connect(geoshard.folder / "store.sqlite")) as store:
+        assert store.execute("SELECT sum(count) FROM geohex_counts").fetchone() == (4,)
