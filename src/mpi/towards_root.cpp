@@ -83,6 +83,7 @@ void Comm::stream_to_root(FunctionRef<Bytes()> next_chunk, FunctionRef<void(Byte
   {
     const Call call(*this);
     Link link(*this, ranks_, usage_, stream_tag);
+    is_exchanging_ = true;  // A roll call now would leave a later sender waiting for ever.
     if (is_root()) {
       link.attempt_work([&] {
         for (Bytes chunk = next_chunk(); !chunk.empty(); chunk = next_chunk()) receive(chunk);
@@ -98,6 +99,7 @@ void Comm::stream_to_root(FunctionRef<Bytes()> next_chunk, FunctionRef<void(Byte
         goes_on = link.send(0, chunk);
       }
     }
+    is_exchanging_ = false;
     link.attempts.rethrow();
   }
   barrier();

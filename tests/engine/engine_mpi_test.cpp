@@ -224,6 +224,22 @@ TEST(Failure, InTheMiddleOfAShuffleOrGatherIsThrownOnAll) {
   }
 }
 
+TEST(Failure, OfOneSenderLeavesNoLaterOneWaiting) {
+  EXPECT_EQ(error_of([](Job& job) {
+              const Comm& comm = job.comm();
+              int left = comm.rank() == comm.size() - 1 ? 4 : 0;
+              const auto next_chunk = [&]() -> Bytes {
+                if (comm.rank() == std::min(1, comm.size() - 1)) throw Error("unreadable");
+                return left-- > 0 ? "rows" : "";
+              };
+              comm.stream_to_root(next_chunk, [&](Bytes /*chunk*/) {
+                usleep(500'000);  // Until the failed rank has raised its alarm.
+                comm.check_for_failure();
+              });
+            }),
+            "unreadable / ");
+}
+
 TEST(Summary, AddsUpTheRanks) {
   const Summary summary =
       run_with(little_memory, [](Job& job) { job.count("ranks_plus_one", job.comm().rank() + 1); });

@@ -4,6 +4,7 @@
 
 #include "engine/records.hpp"
 #include "geoshard/error.hpp"
+#include "io/formats/file_stamp.hpp"
 #include "io/write/parts.hpp"
 #include "io/write/replacement.hpp"
 
@@ -66,7 +67,7 @@ std::uint64_t OrderedOutput::finish() {
   if (job_.options().parts) {
     writer = write_parts(part);
   } else {
-    require_no_input(path_);
+    for (const std::string& file : files_of_dataset(path_)) require_no_input(file);
     job_.add_output({role_, path_, part.rows});
     const std::uint64_t all_bytes = comm.sum(rows_.value_bytes());
     if (stream_ != nullptr) joint_->end();

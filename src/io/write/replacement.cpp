@@ -34,15 +34,20 @@ void Replacement::prepare() {
 }
 
 void Replacement::publish() {
+  std::vector<std::string> named;
   try {
     for (const std::string& file : old_files()) set_aside(file);
     if (peers_ != nullptr) peers_->barrier();
+    // Nothing slow belongs here: a launcher kills this rank soon after another has died.
+    for (const auto& draft : std::views::reverse(drafts_)) {
+      draft->rename_to_target();
+      named.push_back(draft->target());
+    }
   } catch (const Error&) {
+    for (const std::string& file : std::views::reverse(named)) unlink(file.c_str());
     put_old_files_back();
     throw;
   }
-  // Nothing slow belongs here: a launcher kills this rank soon after another has died.
-  for (const auto& draft : std::views::reverse(drafts_)) draft->rename_to_target();
   set_aside_.clear();
   sync_folder_of(path_);
 }

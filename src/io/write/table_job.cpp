@@ -54,6 +54,19 @@ class StaleRejects : public PendingOutput {
   std::string path_;
 };
 
+/// A file of the default name that a job did not write is the user's own.
+void require_no_other_file(const std::string& path) {
+  std::error_code absent;
+  const bool is_default_name =
+      fs::path(path).filename().string().find("rejects.") != std::string::npos &&
+      path.ends_with(".csv");
+  if (!is_default_name || !fs::is_regular_file(path, absent) || fs::is_empty(path, absent) ||
+      lists_bad_rows(path))
+    return;
+  throw Error("the bad rows would replace " + path + ", which is no list of bad rows",
+              "move it away, or give --rejects another name");
+}
+
 /// Collective.
 void save(Job& job, BadRows& bad) {
   const Comm& comm = job.comm();
@@ -68,6 +81,7 @@ void save(Job& job, BadRows& bad) {
       !comm.any(comm.is_root() && (fs::exists(path) || !parts_of(path).empty()))) {
     return;
   }
+  if (comm.is_root() && !job.options().parts) require_no_other_file(path);
   using enum Column::Type;
   ResultTable table(job, path,
                     {.role = name_for(bad.role, "rejects"),

@@ -299,3 +299,10 @@ def test_a_lone_column_of_wkt_is_not_cut_at_its_commas_or_spaces(geoshard, heade
     geoshard.write("in.tsv", header + "\n".join(shapes * 3))
     result = geoshard.job("inspect", "in.tsv")
     assert (result.count("rows"), result.count("vertices")) == (12, 15)
+
+
+def test_bad_rows_replace_no_file_of_the_user(geoshard):
+    geoshard.write("in.csv", CLEAN + f"a,{iso(START)},east,1,1\n")
+    geoshard.write("out.rejects.csv", "my notes\n")
+    assert "--rejects" in geoshard.fails("trips", "in.csv", "-o", "out.csv", "--skip-bad-rows")
+    assert geoshard.bytes("out.rejects.csv") == b"my notes\n"
