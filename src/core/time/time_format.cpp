@@ -28,6 +28,16 @@ std::size_t count_readable(std::span<const std::string> values, const std::strin
       values, [&](const std::string& value) { return parser.parse(value).has_value(); });
 }
 
+/// Digits such as 202006300800 are a date, unless they are no date of our era. A count of seconds
+/// is one only by chance, so a few that are no date are bad rows.
+bool are_mostly_packed_dates(std::span<const std::string> values) {
+  const TimeParser iso;
+  const auto dates = std::ranges::count_if(values, [&](const std::string& value) {
+    return (value.starts_with("19") || value.starts_with("20")) && iso.parse(value);
+  });
+  return 3 * dates >= 2 * std::ssize(values);
+}
+
 /// The unit that puts the middle value before the year 5138.
 std::string epoch_format(std::span<const std::string> values) {
   std::vector<double> sizes;
@@ -51,14 +61,9 @@ std::string detect_time_format(std::span<const std::string> values, const TimeZo
   const std::size_t as_day_first = count_readable(values, "day-first", zone);
   const std::size_t as_month_first = count_readable(values, "month-first", zone);
   const std::size_t most = std::max({as_epoch, as_iso, as_day_first, as_month_first});
-  if (as_iso == most) {
-    // Twelve digits such as 202006300800 are a date, unless they are no date of our era.
-    const bool is_recent = std::ranges::all_of(values, [](const std::string& value) {
-      return value.starts_with("19") || value.starts_with("20");
-    });
-    if (as_epoch < most || most == 0 || is_recent) return "iso";
-  }
+  if (as_iso == most && (as_epoch < most || most == 0)) return "iso";
   if (as_epoch == most) {
+    if (are_mostly_packed_dates(values)) return "iso";
     const auto day_number = std::ranges::find_if(values, looks_like_day_number);
     const bool all_could_be = std::ranges::all_of(
         values, [](const std::string& value) { return time_of_day_number(value) > 0; });

@@ -78,7 +78,8 @@ RowFilter::RowFilter(const std::string& text, const TableSchema& schema, const I
   const Condition condition(text, schema.columns);
   test_ = condition.test;
   std::vector<std::size_t> columns = time_columns_of(condition, schema, input);
-  if (columns.empty()) columns = {column_named(schema, condition.column, "--where")};
+  const bool is_position_time = !columns.empty();
+  if (!is_position_time) columns = {column_named(schema, condition.column, "--where")};
   column_ = columns[0];
   type_ = type_of(schema, columns[0], input).kind;
   joiner_ = TimeJoiner(schema, columns);
@@ -98,8 +99,11 @@ RowFilter::RowFilter(const std::string& text, const TableSchema& schema, const I
   if (orders && values_[0].empty())
     throw UsageError("--where " + excerpt(text) + " compares with nothing");
 
-  if ((is_range || values_.size() == 1) && bind_times(input.timezone)) {
+  // A date is the same in every zone, unless it is a position's time.
+  const bool is_date = type_ == ValueType::date && !is_position_time;
+  if (bind_times(is_date ? "" : input.timezone, is_range)) {
     time_parser_ = time_parser_for(schema, columns, input);
+    if (is_date) time_parser_ = TimeParser(std::string(time_parser_->format()));
   } else if (!is_range && !orders) {
     bind_list();
   } else if (!bind_numbers() && (is_range || type_ != ValueType::text)) {
@@ -111,12 +115,11 @@ RowFilter::RowFilter(const std::string& text, const TableSchema& schema, const I
   }
 }
 
-bool RowFilter::bind_times(const std::string& timezone) {
+bool RowFilter::bind_times(const std::string& timezone, bool is_range) {
   if (values_.front().empty() && values_.back().empty()) return false;
   const TimeParser iso("iso", TimeZone(timezone));
   // A date alone stands for its whole day.
-  const auto span_of =
-      [&](const std::string& text) -> std::optional<std::pair<std::int64_t, std::int64_t>> {
+  const auto span_of = [&](const std::string& text) -> std::optional<Span> {
     const auto first = parse_number(text) ? std::nullopt : iso.parse(text);
     const auto last = iso.parse(text.size() <= 10 ? text + "T23:59:59.999999" : text);
     if (!first || !last) return std::nullopt;
@@ -125,9 +128,16 @@ bool RowFilter::bind_times(const std::string& timezone) {
   const auto next = [](std::int64_t time_us, std::int64_t towards) {
     return time_us + (towards < 0 ? -1 : 1);
   };
-  const auto range = range_of<std::int64_t>(test_, values_.front(), values_.back(), span_of, next);
-  if (range) times_us_ = *range;
-  return range.has_value();
+  std::vector<Span> spans;
+  for (std::size_t i = 0; i < (is_range ? 1 : values_.size()); ++i) {
+    if (!is_range && values_[i].empty()) return false;
+    const std::string& high = is_range ? values_.back() : values_[i];
+    const auto span = range_of<std::int64_t>(test_, values_[i], high, span_of, next);
+    if (!span) return false;
+    spans.push_back(*span);
+  }
+  times_us_ = std::move(spans);
+  return true;
 }
 
 bool RowFilter::bind_numbers() {
@@ -175,7 +185,11 @@ std::optional<bool> RowFilter::matches(std::string_view text) const {
     if (!value) return states_nothing(text) ? std::optional(false) : std::nullopt;
     return range.first <= *value && *value <= range.second;
   };
-  if (time_parser_) return within(time_parser_->parse(text), times_us_);
+  if (time_parser_) {
+    const std::optional<std::int64_t> time_us = time_parser_->parse(text);
+    if (!time_us) return within(time_us, times_us_[0]);
+    return std::ranges::any_of(times_us_, [&](const Span& span) { return *within(time_us, span); });
+  }
   if (numbers_) return within(exact_number(text, decimal_mark_), *numbers_);
   if (test_ == Test::equal || test_ == Test::unequal) return is_listed(text);
   if (text.empty()) return false;
@@ -213,15 +227,18 @@ bool RowFilter::rules_out(const RowBlock& block) const {
   const auto misses = [](Number least, Number greatest, const auto& wanted) {
     return greatest < wanted.first || least > wanted.second;
   };
+  const auto misses_times = [&](Number least, Number greatest) {
+    return std::ranges::all_of(times_us_,
+                               [&](const Span& span) { return misses(least, greatest, span); });
+  };
   const bool is_of_numbers = range->kind == ValueRange::Kind::number;
   if (time_parser_ && is_of_numbers && time_parser_->format().starts_with("epoch")) {
     const auto first = time_parser_->parse(fmt::format("{:.0f}", std::floor(range->least)));
     const auto last = time_parser_->parse(fmt::format("{:.0f}", std::ceil(range->greatest)));
-    return first && last && misses(*first, *last, times_us_);
+    return first && last && misses_times(*first, *last);
   }
   if (time_parser_) {
-    return range->kind == ValueRange::Kind::time &&
-           misses(range->least, range->greatest, times_us_);
+    return range->kind == ValueRange::Kind::time && misses_times(range->least, range->greatest);
   }
   if (numbers_) return is_of_numbers && misses(range->least, range->greatest, *numbers_);
   return test_ == Test::equal && type_ != ValueType::boolean && !lists_any_within(*range);

@@ -32,8 +32,9 @@ class RowFilter {
  private:
   /// Wide enough for every 64-bit integer.
   using Number = long double;
+  using Span = std::pair<std::int64_t, std::int64_t>;
 
-  bool bind_times(const std::string& timezone);
+  bool bind_times(const std::string& timezone, bool is_range);
   bool bind_numbers();
   void bind_list();
   std::optional<Number> typed_number(std::string_view text, char mark) const;
@@ -52,7 +53,7 @@ class RowFilter {
   std::vector<Number> listed_numbers_;
   std::optional<std::pair<Number, Number>> numbers_;
   std::optional<TimeParser> time_parser_;
-  std::pair<std::int64_t, std::int64_t> times_us_;
+  std::vector<Span> times_us_;
   mutable TimeJoiner joiner_;
 };
 

@@ -13,6 +13,7 @@ FlowCounter::FlowCounter(Job& job, const TripsOptions& options, const Places& pl
       options_(options),
       zone_(options.positions.timezone),
       slice_minutes_((options.slice_s ? to_us(*options.slice_s) : day_us) / minute_us),
+      has_cells_(options.zones.paths.empty() && places.has_shapes()),
       more_(std::move(more)),
       flows_(job.pool(), job.working_bytes() / 8) {
   if (!options.common.empty()) {
@@ -48,13 +49,14 @@ void FlowCounter::finish() {
   job_.count("origins", origins_);
   if (options_.min_trips > 1) job_.count("origins_below_min_trips", rare_origins_);
 
+  const std::string larger_places = has_cells_ ? "raise --cell" : "give larger --zones";
   if (trips > 0 && job_.comm().sum(origins_ - rare_origins_) == 0) {
-    job_.warn("no origin has as many trips as --min-trips asks for; lower it, or raise --cell");
+    job_.warn("no origin has as many trips as --min-trips asks for; lower it, or " + larger_places);
   } else if (20 * job_.comm().sum(trips_of_repeated_flows_) < trips) {
     job_.warn(options_.slice_s
-                  ? "hardly any two trips share origin, destination and slice; raise --cell "
-                    "or --slice"
-                  : "hardly any two trips share origin and destination; raise --cell");
+                  ? "hardly any two trips share origin, destination and slice; " + larger_places +
+                        " or --slice"
+                  : "hardly any two trips share origin and destination; " + larger_places);
   }
 
   job_.phase("write");

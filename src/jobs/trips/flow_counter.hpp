@@ -53,6 +53,7 @@ class FlowCounter {
   const TripsOptions& options_;
   TimeZone zone_;
   std::int64_t slice_minutes_;
+  bool has_cells_;
   FlowColumns more_;
   std::unique_ptr<Table<CommonDestination>> common_table_;
   std::unique_ptr<Table<Flow>> flow_table_;

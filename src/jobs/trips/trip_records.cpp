@@ -10,6 +10,7 @@
 #include "engine/records.hpp"
 #include "geometry/globe/antimeridian.hpp"
 #include "io/read/columns/columns.hpp"
+#include "jobs/trips/esri_tables.hpp"
 #include "movement/events/column_roles.hpp"
 
 namespace geoshard::trips {
@@ -48,10 +49,12 @@ TripRecords::TripRecords(Job& job, const TripsOptions& options, Input& table)
           Reprojection::between(options.positions.crs, wgs84, options.positions.allow_ballpark)),
       clock_(input_zone(options.positions)),
       waiting_(job.pool(), 1) {
-  require(!has_ids_ || (options.carpool.empty() && options.area.paths.empty() && !options.cell_m),
-          table.schema().path +
-              " gives places by id, and --carpool, --area and --cell need coordinates",
-          "if it has those too, name them with --column start_lon=COLUMN and so on");
+  require(
+      !has_ids_ || (options.carpool.empty() && options.area.paths.empty() && !options.cell_m &&
+                    !is_esri_format(options.run.format)),
+      table.schema().path +
+          " gives places by id, and --carpool, --area, --cell and Esri's formats need coordinates",
+      "if it has those too, name them with --column start_lon=COLUMN and so on");
 }
 
 void TripRecords::read(const CarriedColumns& carried, Results& results) {

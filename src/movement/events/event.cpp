@@ -65,7 +65,10 @@ std::size_t find_commas(std::string_view line, std::array<std::size_t, 16>& ends
     value = (value * 10) + (field[i] - '0');
   }
   if (is_plain) return value;
-  // Tables with empty cells often hold their whole numbers as 1.0.
+  // Tables with empty cells often hold their whole numbers as 1.0 or 1e+06, but 1E3 is a name.
+  if (field.find_first_of("eE") != std::string_view::npos &&
+      field.find('+') == std::string_view::npos)
+    return std::nullopt;
   const auto number = parse_number(field, decimal_mark_);
   if (!number || *number != std::floor(*number) || std::abs(*number) >= 1e15) return std::nullopt;
   return static_cast<std::int64_t>(*number);

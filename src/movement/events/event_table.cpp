@@ -20,13 +20,13 @@ void apply(const Hemisphere& side, std::string_view letter, Event& event) {
 
 EventTable::EventTable(const TableSchema& schema, const InputOptions& input,
                        std::span<const std::string> named_columns, const ZoneGroups* zones,
-                       bool in_utc)
-    : clock_(in_utc ? "" : input.timezone) {
+                       bool as_trips)
+    : clock_(as_trips ? "" : input.timezone) {
   const EventLayout layout = find_event_layout(schema, named_columns, zones);
   description_ = layout.description;
   if (layout.direction) direction_ = request(*layout.direction);
   for (const EventLayout::End& end : layout.ends) add_end(schema, input, end);
-  if (layout.passengers) passengers_ = request(*layout.passengers);
+  if (layout.passengers && !as_trips) passengers_ = request(*layout.passengers);
   holds_event_lines_ = !holds_trips() && ends_[0].location != absent &&
                        schema.columns.size() == 9 && ends_[0].reader.time_format() == "iso" &&
                        input.timezone.empty() && input.input_timezone.empty() &&

@@ -18,11 +18,11 @@ namespace geoshard {
 /// How one file holds events: one in each row, or the two ends of a trip.
 class EventTable {
  public:
-  /// See `find_event_layout`. The events get the clock times of `--timezone`, or with `in_utc`
-  /// their instants.
+  /// See `find_event_layout`. The events get the clock times of `--timezone`, or with `as_trips`
+  /// their instants and no passengers.
   EventTable(const TableSchema& schema, const InputOptions& input,
              std::span<const std::string> named_columns, const ZoneGroups* zones,
-             bool in_utc = false);
+             bool as_trips = false);
 
   const std::vector<ColumnRequest>& columns() const { return columns_; }
 

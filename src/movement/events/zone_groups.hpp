@@ -20,7 +20,9 @@ struct ZoneGroupOptions {
   std::string zone_id;
   double zone_margin_m = 0;
   std::string events_crs;
-  bool keeps_text_ids = true;  ///< Of polygons, where no flag asks for them.
+
+  /// Of polygons, where no flag asks for them. A stream's checkpoint covers none.
+  bool keeps_text_ids = true;
 };
 
 /// The groups, such as boroughs, that events are summed by. They are numbered in the byte order of

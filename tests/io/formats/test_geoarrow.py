@@ -181,3 +181,13 @@ def test_half_floats_and_wide_decimals_are_numbers(geoshard, tmp_path, store_sch
     assert written["source_load"] == [1.5, 0.0999755859375, None, 2]
     geoshard.ok("hexbin", "a.parquet", "--levels", 0, "--value", "fare", "-o", "out.csv")
     assert [float(row["sum"]) for row in geoshard.rows("out.csv")] == [1.25]
+
+
+@pytest.mark.parametrize("name", ["centre", "Centre", "2"])
+def test_a_second_geometry_has_its_own_system_however_it_is_named(geoshard, name):
+    frame = geopandas.GeoDataFrame({"id": ["a"]}, geometry=[Point(10, 50)], crs=4326)
+    frame["centre"] = frame.geometry.to_crs(3857)
+    frame.to_parquet(geoshard.folder / "two.parquet")
+    geoshard.write("zone.csv", as_csv({"z": box(9, 49, 11, 51)}))
+    flags = ("--target-geometry", name, "--source-crs", "EPSG:4326")
+    assert join(geoshard, "zone.csv", "two.parquet", *flags)[0] == [("z", "a", "0F2FF1FF2")]

@@ -98,3 +98,19 @@ def test_another_kind_of_database_is_left_alone(geoshard):
     result = write_pairs(geoshard, 9)
     assert result.code == 1 and "no GeoPackage" in result.stderr
     assert select(geoshard, "SELECT name FROM sqlite_master") == [("notes",)]
+
+
+def test_text_in_an_indexed_column_of_numbers_is_kept_on_any_ranks(geoshard):
+    frames, shapely = optional_module("geopandas"), optional_module("shapely")
+    rows = 4000
+    shapes = shapely.points([(i / 1000, 1) for i in range(rows)])
+    frames.GeoDataFrame({"v": range(rows)}, geometry=shapes, crs=4326).to_file(
+        geoshard.folder / "in.gpkg", layer="t", SPATIAL_INDEX="NO"
+    )
+    with closing(sqlite3.connect(geoshard.folder / "in.gpkg")) as database:
+        database.executescript("UPDATE t SET v = 'n/a' WHERE fid = 3; CREATE INDEX by_v ON t(v)")
+    geoshard.write("zone.csv", 'id,wkt\nz,"POLYGON((-1 0,9 0,9 2,-1 2,-1 0))"\n')
+    for ranks in (1, 2, 4, 7):
+        flags = ("--source-keep", "v", "-o", "out.csv")
+        geoshard.ok("join", "in.gpkg", "zone.csv", *flags, ranks=ranks)
+        assert geoshard.rows("out.csv")[2]["source_v"] == "n/a"

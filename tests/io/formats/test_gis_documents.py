@@ -181,3 +181,10 @@ def test_what_gdal_would_misread_is_refused(geoshard, name):
     content, cause = REFUSED[name]
     geoshard.write(name, content)
     assert cause in geoshard.fails("inspect", name)
+
+
+def test_a_time_is_not_rounded_up_to_second_60(geoshard):
+    point = '<trkpt lon="10" lat="50"><time>2024-03-05T22:00:59.999700Z</time></trkpt>'
+    geoshard.write("in.gpx", f'<gpx version="1.1"><trk><trkseg>{point}</trkseg></trk></gpx>')
+    join(geoshard, "in.gpx", "in.gpx", "--source-keep", "time")
+    assert geoshard.rows("pairs.csv")[0]["source_time"] == "2024-03-05T22:00:59.999Z"

@@ -177,3 +177,25 @@ def test_gpx_tracks_are_named_by_file_and_number(geoshard):
 def test_truncated_gpx(geoshard):
     geoshard.write("a.gpx", gpx("007", "12")[:-500])
     assert "a.gpx" in geoshard.fails("trips", "a.gpx", "-o", "trips.csv")
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"type": "bus", "points": [[1, 2]]},
+        {"type": "car", "coordinates": [1, 2]},
+        {"paths": ["x"]},
+        {"features": ["wifi"]},
+        {"attributes": {"lat": 50}},
+    ],
+)
+def test_a_plain_record_is_no_shape(geoshard, members):
+    geoshard.write("in.jsonl", json_lines([{"id": "a", "lon": 10, "lat": 50, **members}] * 2))
+    geoshard.write("zone.csv", 'id,wkt\nz,"POLYGON((9 49,11 49,11 51,9 51,9 49))"\n')
+    geoshard.ok("join", "zone.csv", "in.jsonl", "--count", "-o", "out.csv")
+    assert [row["count"] for row in geoshard.rows("out.csv")] == ["2"]
+
+
+def test_attributes_do_not_replace_a_member_of_the_record(geoshard):
+    geoshard.write("in.jsonl", json_lines([{"lon": 10, "lat": 50, "attributes": {"lat": 5}}] * 2))
+    assert "two values named 'lat'" in geoshard.fails("hexbin", "in.jsonl", "-o", "out.csv")

@@ -220,3 +220,8 @@ def test_what_is_no_readable_workbook(geoshard):
     assert "truncated" in geoshard.fails("inspect", "cut.xlsx")
     replace_part(geoshard, "xl/worksheets/sheet1.xml", b"</sheetData>", b"")
     assert "malformed XML" in geoshard.fails("inspect", "in.xlsx")
+
+
+def test_a_late_row_beside_the_table_is_a_bad_row(geoshard):
+    name = save(geoshard, [HEADER, *FIXES * 30, [None] * 6 + ["stray"]])
+    assert "in.xlsx:1082" in geoshard.fails("trips", name, "-o", "out.csv")

@@ -60,7 +60,7 @@ def test_a_hemisphere_that_cannot_be_is_a_bad_row(geoshard, fields, cause):
     assert cause in message
 
 
-@pytest.mark.parametrize(("start", "used"), [(180.98, 6), (20.0, 5)])
+@pytest.mark.parametrize(("start", "used"), [(180.98, 6), (20.37, 5), (20.25, 6)])
 def test_181_is_a_longitude_only_among_its_like(geoshard, start, used):
     result, _ = track(geoshard, "id,time,lon,lat", lambda i, t: f"a,{t},{start if i else 181},9")
     assert (result.count("positions"), result.count("no_position")) == (used, 6 - used)

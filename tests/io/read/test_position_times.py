@@ -231,3 +231,49 @@ def test_a_drive_through_the_night_is_one_trip_and_has_each_hour(geoshard):
     geoshard.ok("hexbin", "in.csv", *in_utc, "-o", "out.csv", ranks=2)
     hours = {row["period"]: int(row["count"]) for row in geoshard.rows("out.csv")}
     assert hours == Counter(row[3].strftime("%FT%H") for row in rows)
+
+
+def times_read(geoshard, heading, times, *flags):
+    rows = "".join(f"a,{time},{10 + i / 1000},50\n" for i, time in enumerate(times))
+    geoshard.write("in.csv", f"id,{heading},lon,lat\n{rows}")
+    geoshard.ok("tracks", "in.csv", "-o", "out.csv", *flags)
+    return [row["time"] for row in geoshard.rows("out.csv")]
+
+
+@pytest.mark.parametrize("bad", ["20200631080300", "00000000000000"])
+def test_one_bad_packed_date_does_not_make_the_others_a_count(geoshard, bad):
+    times = [*(f"20200630080{minute}00" for minute in range(3)), bad]
+    expected = [f"2020-06-30T08:0{minute}:00Z" for minute in range(3)]
+    assert times_read(geoshard, "time", times, "--skip-bad-rows") == expected
+    assert bad in geoshard.fails("tracks", "in.csv", "-o", "other.csv")
+
+
+@pytest.mark.parametrize(
+    ("offset", "hour"), [("UTC + 8", "00"), ("UTC - 05:00", "13"), ("UTC\u22125", "13")]
+)
+def test_spellings_of_an_offset_in_the_heading(geoshard, offset, hour):
+    times = ["2020-06-30 08:00:00", "2020-06-30 08:01:00"]
+    assert times_read(geoshard, f"Time ({offset})", times)[0] == f"2020-06-30T{hour}:00:00Z"
+
+
+def test_an_offset_in_the_heading_is_not_cut_short(geoshard):
+    geoshard.write("in.csv", "id,Time (UTC+5.5),lon,lat\na,2020-06-30 08:00:00,10,50\n")
+    assert "--input-timezone" in geoshard.fails("tracks", "in.csv", "-o", "out.csv")
+
+
+@pytest.mark.parametrize(
+    ("condition", "days"),
+    [
+        ("day=2020-06-30", ["2020-06-30"]),
+        ("day>2020-06-30", ["2020-07-01", "2020-07-02"]),
+        ("time=2020-06-30,2020-07-02", ["2020-06-30", "2020-07-02"]),
+        ("time!=2020-06-30,2020-07-02", ["2020-07-01"]),
+    ],
+)
+def test_dates_in_a_condition(geoshard, condition, days):
+    dates = ("2020-06-30", "2020-07-01", "2020-07-02")
+    rows = "".join(f"1,{day}T16:00:00,{day},10,50\n" for day in dates)
+    geoshard.write("in.csv", "MMSI,time,day,lon,lat\n" + rows)
+    flags = ("--period", "day", "--timezone", "America/New_York", "--levels", 3)
+    geoshard.ok("hexbin", "in.csv", "-o", "out.csv", "--where", condition, *flags)
+    assert [row["period"] for row in geoshard.rows("out.csv")] == days

@@ -303,3 +303,17 @@ def test_a_trip_may_end_after_the_clocks_have_gone_back(geoshard):
     flags = ["--from-trips", "--flows", "flows.csv", "--mean", "duration_s"]
     geoshard.ok("trips", "hire.csv", *flags, "--timezone", "America/New_York")
     assert [float(flow["mean_duration_s"]) for flow in geoshard.rows("flows.csv")] == [1200]
+
+
+def test_a_table_of_trips_between_stations(geoshard):
+    times = "2024-01-01 00:00:00,2024-01-01 00:10:00"
+    rows = "".join(f"{times},{start},A2,5+\n" for start in ("1E3", "1000", "1e+03"))
+    geoshard.write(
+        "in.csv", "start_time,end_time,start_station_id,end_station_id,passengers\n" + rows
+    )
+    job = ("trips", "in.csv", "--from-trips")
+    assert "--cell" not in geoshard.ok(*job, "--flows", "flows.csv").stderr
+    flows = {row["origin_cell"]: row["trips"] for row in geoshard.rows("flows.csv")}
+    assert flows == {"1000": "2", "1E3": "1"}
+    esri = ("--common", "common.tsv", "--format", "esri-tsv")
+    assert "need coordinates" in geoshard.fails(*job, *esri, code=2)

@@ -67,6 +67,15 @@ bool is_binary(std::string_view value) {
   return !is_utf8(value) || value.find('\0') != std::string_view::npos;
 }
 
+/// A flag may name a column in any letter case, or by its number.
+std::string own_spelling(const std::string& name, const std::vector<std::string>& columns) {
+  if (std::ranges::count(columns, name) > 0) return name;
+  const auto alike = std::ranges::find(columns, lower_case(trim(name)), lower_case);
+  if (alike != columns.end()) return *alike;
+  const std::int64_t number = parse_integer(name).value_or(-1);
+  return number >= 0 && number < std::ssize(columns) ? columns[number] : name;
+}
+
 }  // namespace
 
 ArrowTable::ArrowTable(const FileToOpen& file, std::string format_name)
@@ -106,6 +115,7 @@ void ArrowTable::list_columns(const arrow::Schema& schema, std::string geo_key) 
 }
 
 void ArrowTable::find_geometry(std::vector<GeoColumn> others) {
+  wanted_geometry_ = own_spelling(wanted_geometry_, schema_.columns);
   blaming_metadata([&] {
     if (!geo_key_.empty()) return use_geometry(read_geo_key(geo_key_, wanted_geometry_));
     // Parquet's own type may point to the file's metadata, which GeoArrow's copy of it cannot.

@@ -27,7 +27,7 @@ void append_date(std::string& out, OGRFeatureH feature, int field, bool with_clo
   const auto to = std::back_inserter(out);
   fmt::format_to(to, "{:04}-{:02}-{:02}", year, month, day);
   if (!with_clock) return;
-  const long millisecond = std::lround(second * 1000.0);
+  const long millisecond = std::min(std::lround(second * 1000.0), second < 60 ? 59'999L : 60'999L);
   fmt::format_to(to, "T{:02}:{:02}:{:02}", hour, minute, millisecond / 1000);
   if (millisecond % 1000 != 0) fmt::format_to(to, ".{:03}", millisecond % 1000);
   // 100 is UTC, each step from it a quarter of an hour, and 0 and 1 state no offset.

@@ -43,9 +43,10 @@ MistypedValues find_mistyped_numbers(void* dataset, void* layer,
     OGRFieldDefnH field = OGR_FD_GetFieldDefn(fields, static_cast<int>(request.column));
     const OGRFieldType type = OGR_Fld_GetType(field);
     if (type != OFTInteger && type != OFTInteger64 && type != OFTReal) continue;
+    // By an index, the rows would come in another order.
     const std::string sql = fmt::format(
-        "SELECT f + 0, CAST(v AS TEXT) FROM (SELECT {} AS f, {} AS v FROM {} LIMIT {} OFFSET {}) "
-        "WHERE typeof(v) NOT IN ('null', 'integer', '{}')",
+        "SELECT f + 0, CAST(v AS TEXT) FROM (SELECT {} AS f, {} AS v FROM {} NOT INDEXED "
+        "LIMIT {} OFFSET {}) WHERE typeof(v) NOT IN ('null', 'integer', '{}')",
         sql_name(number), sql_name(OGR_Fld_GetNameRef(field)), sql_name(OGR_L_GetName(layer)),
         count, first, type == OFTReal ? "real" : "");
     query(dataset, sql, [&](OGRFeatureH row) {

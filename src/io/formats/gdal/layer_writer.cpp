@@ -12,15 +12,6 @@
 #include "core/time/time.hpp"
 #include "geoshard/error.hpp"
 
-// Declared in ogrsf_frmts.h, which takes seconds to compile.
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-void RegisterOGRFlatGeobuf();
-void RegisterOGRGeoPackage();
-void RegisterOGRShape();
-}
-// NOLINTEND(readability-identifier-naming)
-
 namespace geoshard {
 namespace {
 
@@ -46,13 +37,6 @@ OGRFieldType field_type(const Column& column) {
     default:
       return OFTString;
   }
-}
-
-GDALDriverH writing_driver(const char* name) {
-  RegisterOGRFlatGeobuf();
-  RegisterOGRGeoPackage();
-  RegisterOGRShape();
-  return GDALGetDriverByName(name);
 }
 
 GDALDatasetH open_written(const std::string& place, const char* driver, unsigned mode) {
@@ -103,8 +87,8 @@ LayerWriter::LayerWriter(OutputFile& file, const FilePart& part, const TableLayo
     // GDAL wants a file that does not exist yet, and makes a folder of one with another ending.
     const std::string draft = fs::absolute(file.draft().path());
     new_file_.emplace(draft + plan_.ending, draft);
-    dataset_.reset(
-        GDALCreate(writing_driver(plan_.driver), place().c_str(), 0, 0, 0, GDT_Unknown, nullptr));
+    dataset_.reset(GDALCreate(GDALGetDriverByName(plan_.driver), place().c_str(), 0, 0, 0,
+                              GDT_Unknown, nullptr));
   } else {
     dataset_.reset(open_written(place(), plan_.driver, GDAL_OF_UPDATE));
   }

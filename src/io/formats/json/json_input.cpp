@@ -52,7 +52,7 @@ class RecordParser {
         json.peek() == '[' ? void(json.raw()) : flatten(json, visit);
       } else if (key == geometry_name && json.peek() != '"') {
         geometry(json, visit);
-      } else if (holds_coordinates(key) && json.peek() == '[' && is_shape(record, key)) {
+      } else if (holds_coordinates(key) && json.peek() == '[' && is_shape(record, key, json)) {
         JsonCursor whole(record);
         geometry(whole, visit);
         json.raw();
@@ -64,14 +64,23 @@ class RecordParser {
   }
 
  private:
+  /// Whether the list that comes next is empty, or has that character first within it.
+  static bool list_starts_with(const JsonCursor& json, char first) {
+    const std::string_view inside = trim(json.rest().substr(1));
+    return inside.starts_with(first) || inside.starts_with(']');
+  }
+
   /// Tells a bare geometry from a record with a list of that name.
-  static bool is_shape(std::string_view record, std::string_view key) {
+  static bool is_shape(std::string_view record, std::string_view key, const JsonCursor& json) {
     if (!json_member(record, geometry_name).empty()) return false;
-    return (key != "coordinates" && key != "points") || !json_member(record, "type").empty();
+    if (key == "paths" || key == "rings") return list_starts_with(json, '[');
+    const std::string type = lower_case(json_text(record, "type"));
+    return type.ends_with("point") || type.ends_with("linestring") || type.ends_with("polygon") ||
+           type == "geometrycollection";
   }
 
   void other_member(std::string_view key, JsonCursor& json, Visit visit) {
-    if (key == "features" && json.peek() == '[') {
+    if (key == "features" && json.peek() == '[' && list_starts_with(json, '{')) {
       throw Error("the line holds a whole collection", "give the file the ending .geojson");
     }
     if (key == "bbox" || key == "crs") {
@@ -180,6 +189,11 @@ class JsonFile : public TableFile {
                         if (known == columns_.end() || !wanted[known->second]) return;
                         if (name != geometry_name && !is_utf8(value)) {
                           throw Error("the text is not UTF-8", "name its encoding with --encoding");
+                        }
+                        if (is_stated[known->second] != 0) {
+                          if (kind == JsonKind::null || value == fields[known->second]) return;
+                          throw Error("the record has two values named " + excerpt(name),
+                                      "rename one, in the record or in its properties");
                         }
                         fields[known->second] = value;
                         is_stated[known->second] = kind == JsonKind::null ? 0 : 1;

@@ -78,7 +78,12 @@ class WorkbookFile : public TableFile {
     book_->read(sheet_, [&](const SheetRow& row, std::uint64_t position) {
       extent.lines = row.number() + 1;
       const std::string line = line_of(row);
-      if (row.number() < first_row_ || line == layout_.header || trim(line).empty()) return true;
+      if (row.number() < first_row_ || (line == layout_.header && !trim(line).empty())) return true;
+      if (trim(line).empty()) {
+        rows.malformed(row.number(), line, "the row has cells only outside the table's columns",
+                       "move them into the table");
+        return true;
+      }
       for (const ColumnRequest& request : columns) rows.add(text_of(row, request.column));
       rows.end_row(row.number(), line, position);
       return true;

@@ -16,10 +16,17 @@ std::string offset_in(std::string_view name) {
   const std::string lower = lower_case(name);
   const std::size_t mark = std::min(lower.find("utc"), lower.find("gmt"));
   if (mark == std::string::npos) return {};
-  const std::string_view rest = trim(name.substr(mark + 3));
-  const std::string offset(rest.substr(0, rest.find_first_not_of("0123456789:", 1)));
-  const bool has_sign = offset.starts_with('+') || offset.starts_with('-');
-  return has_sign && TimeParser().parse("2000-01-01T00:00" + offset) ? offset : "";
+  std::string rest = with_plain_spaces(name.substr(mark + 3));
+  std::erase(rest, ' ');
+  for (const std::string_view dash : {"\u2212", "\u2013"}) {
+    if (rest.starts_with(dash)) rest.replace(0, dash.size(), "-");
+  }
+  const std::string offset = rest.substr(0, rest.find_first_not_of("0123456789:.,", 1));
+  if (offset.size() < 2 || (offset[0] != '+' && offset[0] != '-')) return {};
+  std::string whole = offset.substr(0, offset.find_last_not_of(".,") + 1);
+  if (TimeParser().parse("2000-01-01T00:00" + whole)) return whole;
+  throw Error("cannot read the offset from UTC in the heading " + excerpt(name),
+              "give it as in --input-timezone +05:30");
 }
 
 /// Some exports put a zone beside local times, and others beside times in UTC.

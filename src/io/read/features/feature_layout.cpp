@@ -7,6 +7,7 @@
 #include "geoshard/error.hpp"
 #include "io/formats/geometry_field.hpp"
 #include "io/read/columns/likely_columns.hpp"
+#include "io/read/columns/position_columns.hpp"
 
 namespace geoshard {
 namespace {
@@ -19,6 +20,7 @@ constexpr auto usual_id_names =
 std::vector<std::size_t> find_id_columns(const TableSchema& schema, const InputOptions& options,
                                          const FeatureLayout& layout) {
   std::vector<std::size_t> columns;
+  if (options.dedupe && !options.id.empty() && options.id[0] == id_of_file) return columns;
   columns.reserve(options.id.size());
   for (const std::string& name : options.id) columns.push_back(column_named(schema, name, "--id"));
   if (!columns.empty()) return columns;

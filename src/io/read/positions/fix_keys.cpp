@@ -2,6 +2,7 @@
 
 #include "core/plain_id.hpp"
 #include "io/read/columns/position_columns.hpp"
+#include "io/read/positions/false_ids.hpp"
 
 namespace geoshard {
 
@@ -29,7 +30,7 @@ std::optional<FixKeys::Key> FixKeys::key_of(FunctionRef<std::string_view(std::si
   for (std::size_t part = 0; part < parts; ++part) {
     append_id_part(id_, part, plain_id(field(time_fields_ + part)));
   }
-  if (id_.size() < parts) return std::nullopt;
+  if (id_.size() < parts || is_null_id(id_) || is_rounded_id(id_)) return std::nullopt;
   return Key{id_, *time_us};
 }
 

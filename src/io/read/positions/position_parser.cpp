@@ -12,23 +12,12 @@
 #include "core/text.hpp"
 #include "geoshard/error.hpp"
 #include "io/read/columns/likely_columns.hpp"
+#include "io/read/positions/false_ids.hpp"
 
 namespace geoshard {
 namespace {
 
 using Wish = ColumnRequest::Wish;
-
-/// Exports write these for a missing id, which would make one object of many. NA and None may be
-/// names.
-bool is_null_id(std::string_view id) {
-  return id == "NULL" || id == "null" || id == "NaN" || id == "nan" || id == "\\N" || id == "N/A" ||
-         id == "<NA>" || is_spreadsheet_error(id);
-}
-
-/// As in 3.67E+11, which stands for many ids alike.
-inline bool is_rounded_id(std::string_view id) {
-  return id.size() > 4 && id[id.size() - 3] == '+' && id[id.size() - 4] == 'E' && parse_number(id);
-}
 
 /// Whether the field is surely an id as it stands. It has no branch that depends on the
 /// digits, which would be mispredicted for each id that ends in 0.

@@ -49,16 +49,19 @@ bool is_within(const Box& box, Point place) {
          place.y <= box.max_y;
 }
 
-/// In a feed that counts longitudes up to 360, or comes near it, 181 is a place like any other.
+/// In a feed that counts longitudes up to 360, or comes near it, 181 is a place like any other. So
+/// it is on a grid, whose first rows may all lie far from there.
 bool takes_181_as_longitude(const TableSchema& schema, std::size_t lon_column) {
   const double least = is_of_ais(schema) ? 180 : 170;
   bool comes_near = false;
+  bool is_grid = !is_of_ais(schema);
   for (const std::string& text : sample_values(schema, lon_column)) {
     const double lon = number_or_nan(text, schema.decimal_mark);
     if (lon < 0) return false;
     comes_near = comes_near || (lon > least && lon != unknown_lon);
+    is_grid = is_grid && std::abs(std::remainder(lon, 0.025)) < 1e-9;
   }
-  return comes_near;
+  return comes_near || is_grid;
 }
 
 }  // namespace
