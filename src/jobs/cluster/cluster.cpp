@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/require.hpp"
+#include "geometry/globe/crs.hpp"
+#include "geometry/measure.hpp"
+#include "io/read/columns/position_columns.hpp"
 #include "io/write/table_job.hpp"
 #include "jobs/cluster/check_options.hpp"
 #include "jobs/cluster/election.hpp"
@@ -42,12 +46,28 @@ bool has_calendar_times(const Job& job) {
   return !job.comm().any(job.comm().is_root() && are_numbers);
 }
 
+/// The system of planar positions, if they have one that is not in degrees.
+std::string planar_crs(const Input& positions) {
+  const InputOptions& flags = positions.options();
+  const TableSchema& schema = positions.schema();
+  const bool is_stated =
+      flags.crs.empty() && schema.geometry_column && find_position_columns(schema, flags).geometry;
+  std::string crs = is_stated ? schema.crs : flags.crs;
+  if (crs.empty() || is_geographic(crs)) return {};
+  require(metres_per_unit(crs) == 1,
+          "--planar needs metres, which " + describe_crs(crs) + " is not in", "leave --planar out");
+  return crs;
+}
+
 /// Collective.
 void run(Job& job, const ClusterOptions& options) {
+  ClusterOptions for_results = options;
+  for_results.positions.crs.clear();
   // Opened now so that a bad path fails early, and again if the columns turn out to differ.
-  std::optional<Results> results(std::in_place, job, options, ColumnKinds());
+  std::optional<Results> results(std::in_place, job, for_results, ColumnKinds());
   Input positions(job, options.positions, "input",
                   {.second_reading = !options.cache.empty(), .any_ranks = true});
+  if (options.planar) for_results.positions.crs = planar_crs(positions);
   Cache cache(job, options, positions);
   std::unique_ptr<Joined> joined = cache.load();
   const bool cached = joined != nullptr;
@@ -59,7 +79,8 @@ void run(Job& job, const ClusterOptions& options) {
     cache.store_trajectories(trajectories);
   }
   const ColumnKinds kinds{trajectories.kinds(), has_calendar_times(job)};
-  if (kinds != ColumnKinds()) results.emplace(job, options, kinds);
+  if (kinds != ColumnKinds() || !for_results.positions.crs.empty())
+    results.emplace(job, for_results, kinds);
 
   const Timing timing = choose_timing(job.comm(), options, trajectories);
   report_parameters(job, options, timing);

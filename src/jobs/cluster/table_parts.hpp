@@ -77,7 +77,7 @@ inline GeometryView path_through(std::span<const Point> points, bool is_planar,
 inline TableLayout layout_of(std::string role, std::vector<Column> columns,
                              const ClusterOptions& options) {
   columns.push_back({"geometry", Column::Type::geometry});
-  return {std::move(role), std::move(columns), options.planar ? "" : wgs84};
+  return {std::move(role), std::move(columns), options.planar ? options.positions.crs : wgs84};
 }
 
 }  // namespace geoshard::cluster

@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from jobs.cluster.cases import check, known_case, lines_of, reference_case
+from support.program import require_feature
 
 
 def cached(geoshard, case, *more, ranks=1):
@@ -104,3 +107,17 @@ def test_the_clock_of_the_input_has_a_cache_of_its_own(geoshard):
     for flags, time in (([], "02T00"), (["--input-timezone=+01:00"], "01T23")):
         geoshard.ok(*command, *flags)
         assert geoshard.rows("out.csv")[0]["t_first"] == f"1970-01-{time}:00:00Z"
+
+
+def test_a_change_that_is_only_in_a_geopackages_log_is_seen(geoshard):
+    require_feature("gdal")
+    rows = (f"{name},{t},{10 + t / 1e4},50\n" for name in "abc" for t in range(20))
+    geoshard.write("in.csv", "id,time,lon,lat\n" + "".join(rows))
+    geoshard.ok("tracks", "in.csv", "-o", "in.gpkg")
+    job = ("cluster", "in.gpkg", "--eps-sp", 100, "--cache", "cache", "-o", "out.csv")
+    with closing(sqlite3.connect(geoshard.folder / "in.gpkg", isolation_level=None)) as editor:
+        editor.execute("PRAGMA journal_mode = WAL")
+        [(table,)] = editor.execute("SELECT table_name FROM gpkg_contents")
+        assert geoshard.job(*job).count("points") == 60
+        editor.execute(f"DELETE FROM {table} WHERE id = 'c'")
+        assert geoshard.job(*job).count("points") == 40

@@ -134,3 +134,13 @@ def test_text_ids_and_named_columns(geoshard, harbour, ranks):
         row | {"obj_id": renamed(row["obj_id"]), "rep_obj": renamed(row["rep_obj"])}
         for row in csv.DictReader(harbour.table.splitlines())
     ]
+
+
+def test_planar_outputs_keep_their_system_and_it_must_be_in_metres(geoshard):
+    rows = (f"{name},{t},{500_000 + 9 * t},5500000\n" for name in "ab" for t in range(40))
+    geoshard.write("in.csv", "id,time,x,y\n" + "".join(rows))
+    job = ("cluster", "in.csv", "--eps-sp", 100, "--planar", "--crs")
+    geoshard.ok(*job, "EPSG:32632", "-o", "out.geojson")
+    line = json.loads(geoshard.bytes("out.geojson"))["features"][0]["geometry"]
+    assert line["coordinates"][0] == pytest.approx([9, 49.6526], abs=1e-3)
+    assert "needs metres" in geoshard.fails(*job, "EPSG:2263", "-o", "feet.csv", code=2)

@@ -71,13 +71,10 @@ std::string stamps_of(Input& input) {
       stamps += fmt::format("pipe {:016x}\n", stores::digest_of_pipe(input, i));
       continue;
     }
-    stamps += status_of(file.path);
-    if (is_dataset_folder(file.path)) {
-      for (const std::string& table : files_of_dataset(file.path)) stamps += status_of(table);
-    }
-    // A shapefile has its columns and its coordinate system in files of their own.
-    for (const char* extension : {".dbf", ".DBF", ".prj", ".PRJ"}) {
-      stamps += status_of(fs::path(file.path).replace_extension(extension));
+    // Merely reading a database can leave an empty log.
+    std::error_code absent;
+    for (const std::string& part : files_of_dataset(file.path)) {
+      if (part == file.path || !fs::is_empty(part, absent)) stamps += status_of(part);
     }
   }
   return stamps;
