@@ -97,7 +97,6 @@ void serve_http(Port port, const Handler& handle,
   const std::string token = new_token();
   httplib::Server server;
   server.set_payload_max_length(longest_body_bytes);
-  server.set_keep_alive_timeout(1);
   server.set_default_headers({{"Cache-Control", "no-store"},
                               {"Referrer-Policy", "same-origin"},
                               {"X-Content-Type-Options", "nosniff"},

@@ -51,7 +51,8 @@ export function show(value) {
 /** @param {number} bytes */
 export function showSize(bytes) {
   const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), 4);
-  return `${show(Number((bytes / 1024 ** power).toPrecision(3)))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
+  const amount = power === 0 ? bytes : Number((bytes / 1024 ** power).toPrecision(3));
+  return `${show(amount)} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
 /** @param {string} name  In snake case. */

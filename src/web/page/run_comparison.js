@@ -1,6 +1,6 @@
 // The options and figures of the runs that the user chooses, side by side.
 
-import { html, show, showSize } from "page/dom.js";
+import { html, show, showSize, spaced } from "page/dom.js";
 import { valuesOf } from "page/form_values.js";
 import { poll } from "page/server.js";
 import { titleOf } from "page/workbench_parts.js";
@@ -25,7 +25,7 @@ function figuresOf({ job_file, report }, jobs) {
     ranks: report?.ranks ?? "",
     time: report?.wall_s === undefined ? "" : `${report.wall_s.toFixed(2)} s`,
     "peak memory of a rank": peaks.length > 0 ? showSize(Math.max(...peaks)) : "",
-    ...Object.fromEntries(found.map(([name, value]) => [name.replaceAll("_", " "), value])),
+    ...Object.fromEntries(found.map(([name, value]) => [spaced(name), value])),
   };
 }
 

@@ -1,6 +1,6 @@
 // One run: its state, what can be done with it, its files and its map.
 
-import { html, show, showSize } from "page/dom.js";
+import { html, show, showSize, spaced } from "page/dom.js";
 import { addressOf, poll, post, reasonOf } from "page/server.js";
 import {
   button,
@@ -46,7 +46,7 @@ function copyable(title, text) {
 function summaryOf({ report }) {
   const figures = Object.entries({ ...report?.facts, ...report?.counts });
   const items = figures.flatMap(([name, value]) => [
-    html("dt", {}, name.replaceAll("_", " ")),
+    html("dt", {}, spaced(name)),
     html("dd", {}, show(value)),
   ]);
   return (

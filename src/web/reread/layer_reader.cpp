@@ -164,6 +164,8 @@ LayerReader::LayerReader(Job& job, const Input& input, const std::string& name, 
                             : find_geometry_column(schema, options);
   if (names.size() != file_columns_.size()) names = file_columns_;
   for (std::size_t column = 0; column < names.size(); ++column) {
+    // pandas gives its index no name, and on a page that stands for no column.
+    if (names[column].empty()) names[column] = fmt::format("column_{}", column + 1);
     if (column == geometry || is_part_of_geometry(schema, column)) continue;
     // A GeoPackage adds this to what the job wrote.
     if (source != Source::any_table && names[column] == "fid" && schema.path.ends_with(".gpkg"))
@@ -179,7 +181,11 @@ LayerReader::LayerReader(Job& job, const Input& input, const std::string& name, 
   for (const std::string& list : schema.unread_columns)
     job.warn(fmt::format("the column of lists {} of {} is left out", list, schema.path));
 
-  if (!geometry && !names_coordinates && source != Source::output_alone)
+  // Another program's table may have a hexbin's columns beside coordinates.
+  const bool has_own_places = source == Source::any_table &&
+                              std::ranges::count(names, "cell") > 0 &&
+                              has_coordinates(schema, options);
+  if (!geometry && !names_coordinates && !has_own_places && source != Source::output_alone)
     implied_ = ImpliedShape::of(layout_.columns, source == Source::output);
   reads_shapes_ = geometry || (!implied_ && source == Source::any_table && !names.empty() &&
                                has_coordinates(schema, options));

@@ -102,6 +102,7 @@ std::optional<Layer> read_zones(const Run& run) {
     const Value row[] = {column.empty() ? Bytes(id) : trim(zone.kept[0]), zone.geometry};
     sample.add(SortKey().natural(zone.local_row), row);
   });
+  run.require_unchanged("zones");
   return Layer{sample.gather()};
 }
 

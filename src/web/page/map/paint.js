@@ -29,6 +29,7 @@ const UNITS = Object.entries({
   _km2: "km²",
   _m2: "m²",
   _m: "m",
+  _m_s: "m/s",
   _s: "s",
   percent: "%",
   passenger_count: "passengers",

@@ -192,7 +192,7 @@ export class Stage {
       landOpacity(this.viewpoint.zoom) > 0.5
         ? "Outlines: Natural Earth"
         : !this.tiles && "Coasts are too coarse to show at this scale; --tiles adds a street map";
-    return [outlines, streets, "Names: GeoNames"].filter(Boolean).join(" · ");
+    return [outlines, streets, !this.tiles && "Names: GeoNames"].filter(Boolean).join(" · ");
   }
 
   /** The canvases from the bottom up, as they are now. */

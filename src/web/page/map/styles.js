@@ -302,7 +302,9 @@ export function applyStyles(layers, job) {
         ties: { zone: "zone" },
       };
     } else {
-      layer.style = KNOWN.find(([marks]) => layer.has(...marks))?.[1](layer) ?? {
+      const known = KNOWN.find(([marks]) => layer.has(...marks))?.[1](layer);
+      const fits = !known?.isGrid || !layer.shapes?.points.length;
+      layer.style = (fits ? known : undefined) ?? {
         hue: hues[place % hues.length],
         colour: id && layer.packed.time_column ? id : undefined,
         label: id,

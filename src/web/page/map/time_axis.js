@@ -61,7 +61,10 @@ function clockOf(timeZone) {
     const offset = offsetIn(timeZone);
     return (/** @type {number} */ time) => time + offset;
   }
-  const format = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
+  const format = new Intl.DateTimeFormat("en", {
+    timeZone: timeZone.replace(/^posix\//, ""),
+    timeZoneName: "longOffset",
+  });
   /** @type {Map<number, number>} */
   const offsets = new Map();
   return (/** @type {number} */ time) => {
