@@ -70,7 +70,10 @@ def shape_cases(bench: Bench, folder: Path) -> Iterator[Case]:
     trips, buildings, _ = tables
     many = copied(pl.scan_parquet(trips).select("t_pickuploc"), folder / "pickups")
     points = ["--source-geometry", "t_pickuploc", "--crs", "EPSG:4326"]
-    for job, target, count in (("join", near.layers(bench)[0], "pairs"), ("near", buildings, "pairs")):
+    for job, target, count in (
+        ("join", near.layers(bench)[0], "pairs"),
+        ("near", buildings, "pairs"),
+    ):
         yield job, [job, trips, target, *points], [job, many, target, *points], count
 
 

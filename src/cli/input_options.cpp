@@ -108,7 +108,8 @@ void declare_input_options(OptionList& options, InputOptions& input, InputKind k
     options
         .choice(prefix + "input-layout", input.layout, {"esri"},
                 "The layout of Esri's trip discovery, with packed degrees")
-        .excludes({"lon", "lat", "geometry", "time", "time-format", "crs"});
+        .excludes({prefix + "lon", prefix + "lat", prefix + "geometry", prefix + "time",
+                   prefix + "time-format", prefix + "crs"});
   }
 
   if (prefix.empty()) options.group("Choosing rows");

@@ -47,7 +47,10 @@ InputOptions input_settings(const web::GivenOptions& given, const std::string& p
     };
     // Conditions and types add up; any other flag for one input replaces that for all.
     const bool has_own = !prefix.empty() && given.contains(prefix + flag.name);
-    if (!has_own || flag.name == "where" || flag.name == "types") take(flag.name);
+    const bool is_ousted = flag.name == "geometry" ? given.contains(prefix + "lon")
+                                                   : (flag.name == "lon" || flag.name == "lat") &&
+                                                         given.contains(prefix + "geometry");
+    if (!(has_own || is_ousted) || flag.name == "where" || flag.name == "types") take(flag.name);
     if (has_own) take(prefix + flag.name);
   }
   return input;

@@ -163,3 +163,22 @@ def test_the_demo_and_the_example_configs_run(geoshard):
     assert jobs <= {path.stem for path in configs}
     for config in configs:
         assert "wrote 0 rows" not in geoshard.ok("run", config, ranks=2).stderr
+
+
+def test_a_job_does_not_replace_its_own_file(geoshard):
+    geoshard.write("in.csv", "lon,lat\n1,2\n")
+    job = {"job": "hexbin", "positions": "in.csv", "output": "x.csv", "report": "job.json"}
+    geoshard.write("job.json", json.dumps(job))
+    assert "is the job file" in geoshard.fails("run", "job.json", code=2)
+    assert json.loads(geoshard.bytes("job.json")) == job
+
+
+@pytest.mark.parametrize("kind", ["fleet", "harbour", "crossroads"])
+def test_no_generator_writes_csv_under_another_name(geoshard, kind):
+    assert "plain CSV" in geoshard.fails("generate", kind, "-o", "x.parquet", code=2)
+
+
+def test_a_layout_excludes_only_the_flags_of_its_own_input(geoshard):
+    job = ("encounters", "a.csv", "--with", "b.csv", "-o", "x.csv", "--with-input-layout", "esri")
+    assert "a.csv" in geoshard.fails(*job, "--lon", "x", "--lat", "y")
+    assert "--with-lon" in geoshard.fails(*job, "--with-lon", "x", "--with-lat", "y", code=2)

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "cli/command.hpp"
+#include "cli/commands/movement_options.hpp"
 #include "core/numbers/quantity.hpp"
 #include "geoshard/cluster.hpp"
 #include "jobs/cluster/check_options.hpp"
@@ -49,9 +50,7 @@ class ClusterCommand : public JobCommand {
   }
 
   void declare_files(OptionList& list) {
-    list.inputs("positions", job_.positions.paths, "Files, folders, globs or pipes of positions")
-        .positional()
-        .required();
+    declare_positions(list, job_.positions);
     list.output("output", job_.output, "The segments, each with its cluster").alias("o");
     list.output("points", job_.points, "Every point, with its segment and cluster");
     list.flag("repr-only", job_.repr_only, "Write only the points of representatives")

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "cli/command.hpp"
+#include "cli/commands/generated_files.hpp"
 #include "core/hash.hpp"
 #include "core/time/time.hpp"
 #include "io/bytes/output_file.hpp"
@@ -97,6 +98,7 @@ class GenerateCrossroadsCommand : public Command {
   bool uses_mpi() const override { return false; }
 
   void run(MPI_Comm /*communicator*/) override {
+    require_distinct_csv_outputs(*this);
     OutputFile file(output_);
     file.write("id,time,lon,lat\n");
     Crossroads crossroads(seed_);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/commands/generated_files.hpp"
 #include "cli/commands/random.hpp"
 #include "core/time/time.hpp"
 #include "geometry/geometry.hpp"
@@ -114,6 +115,7 @@ class GenerateFleetCommand : public Command {
   bool uses_mpi() const override { return false; }
 
   void run(MPI_Comm /*communicator*/) override {
+    require_distinct_csv_outputs(*this);
     OutputFile file(path_);
     Random random(seed_);
     Drives drives = plan_day(vehicles_, random);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/commands/generated_files.hpp"
 #include "cli/commands/random.hpp"
 #include "core/time/time.hpp"
 #include "io/bytes/output_file.hpp"
@@ -54,7 +55,7 @@ class GenerateHarbourCommand : public Command {
   bool uses_mpi() const override { return false; }
 
   void run(MPI_Comm /*communicator*/) override {
-    require_distinct_outputs(options());
+    require_distinct_csv_outputs(*this);
     OutputFile file(path_);
     std::optional<OutputFile> zones;
     if (!zones_path_.empty()) write_piers(zones.emplace(zones_path_));

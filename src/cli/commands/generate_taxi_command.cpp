@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "cli/command.hpp"
+#include "cli/commands/generated_files.hpp"
 #include "io/bytes/byte_stream.hpp"
 #include "io/bytes/output_file.hpp"
 #include "jobs/traffic/made_up_city.hpp"
@@ -25,14 +26,7 @@ class GenerateTaxiCommand : public Command {
   bool uses_mpi() const override { return false; }
 
   void run(MPI_Comm /*communicator*/) override {
-    require_distinct_outputs(options());
-    for (const std::string& path : {path_, zones_path_}) {
-      const std::string extension = extension_of(path);
-      if (!extension.empty() && extension != ".csv") {
-        throw UsageError("generate taxi writes plain CSV, which " + path + " would not be",
-                         "end the name in .csv, .csv.gz or .csv.zst");
-      }
-    }
+    require_distinct_csv_outputs(*this);
     OutputFile events(path_);
     std::optional<OutputFile> zones;
     if (!zones_path_.empty()) zones.emplace(zones_path_).write(traffic::made_up_zones());

@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "cli/commands/movement_options.hpp"
 #include "core/text.hpp"
 #include "core/time/calendar.hpp"
 #include "geoshard/hexbin.hpp"
@@ -25,9 +26,7 @@ class HexbinCommand : public JobCommand {
  public:
   HexbinCommand() : JobCommand("hexbin", "Count positions per hexagon, for heatmaps") {
     OptionList& list = options();
-    list.inputs("positions", job_.positions.paths, "Files, folders, globs or pipes of positions")
-        .positional()
-        .required();
+    declare_positions(list, job_.positions);
     list.output("output", job_.output,
                 "A table file, FILE.sqlite or cassandra://HOST/KEYSPACE.TABLE")
         .alias("o")

@@ -1,7 +1,10 @@
+#include <filesystem>
+
 #include "cli/command.hpp"
 #include "cli/job_files/jedai_run.hpp"
 #include "cli/job_files/job_file.hpp"
 #include "cli/job_files/job_list.hpp"
+#include "geoshard/error.hpp"
 #include "io/bytes/byte_stream.hpp"
 #include "mpi/world.hpp"
 
@@ -32,13 +35,28 @@ class RunCommand : public Command {
     if (is_jedai_config(path_)) return run_jedai_config(communicator, path_, text, options());
     refuse_jedai_overrides(options());
     std::vector<std::unique_ptr<Command>> jobs;
-    together(communicator, [&](const Comm& /*comm*/) { jobs = parse_job_file(path_, text); });
+    together(communicator, [&](const Comm& comm) {
+      jobs = parse_job_file(path_, text);
+      if (!comm.is_root()) return;
+      for (const auto& job : jobs) require_no_output(job->options());
+    });
     // In the working folder, since the job file's own may be read-only.
     const std::string progress_path = path_.substr(path_.rfind('/') + 1) + ".progress";
     run_job_list(communicator, jobs, progress_path, !restart_);
   }
 
  private:
+  void require_no_output(const OptionList& of_job) const {
+    std::error_code absent;
+    for (const Option& option : of_job.all()) {
+      if (option.kind != Option::Kind::output_path) continue;
+      for (const std::string& file : files_of(option)) {
+        if (!std::filesystem::equivalent(file, path_, absent)) continue;
+        throw UsageError(path_ + " is the job file, and its " + option.name + " would replace it");
+      }
+    }
+  }
+
   std::string path_;
   bool restart_ = false;
 };

@@ -195,7 +195,7 @@ class TrafficCommand : public JobCommand {
       traffic_.events.paths = {source_.address()};
     }
     if (traffic_.anomalies.empty()) traffic_.anomalies = destination_.address();
-    // The original requires `history`, so it is no error where there are no early results.
+    // The Flink job requires `history`, so it is no error where there are no early results.
     if (!history_.empty() && traffic_.early_results.empty() && traffic::reads_kafka(traffic_) &&
         traffic::is_store(traffic_.totals)) {
       traffic_.early_results = history_ == "true" ? "hourly" : "live";

@@ -8,7 +8,9 @@ namespace geoshard {
 namespace {
 
 /// One side's own flags, with those for both sides where it has none. Filters add up.
-InputOptions merged(InputOptions own, const InputOptions& common) {
+InputOptions merged(InputOptions own, InputOptions common) {
+  if (!own.lon.empty() || !own.lat.empty()) common.geometry.clear();
+  if (!own.geometry.empty()) common.lon = common.lat = "";
   for (const auto field :
        {&InputOptions::lon, &InputOptions::lat, &InputOptions::geometry, &InputOptions::time_format,
         &InputOptions::timezone, &InputOptions::crs, &InputOptions::layer, &InputOptions::encoding,

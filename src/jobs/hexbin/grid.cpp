@@ -81,7 +81,7 @@ class GeohexGrid : public Grid {
   Point middle_of(Point a, Point b) const override { return geohex::middle(a, b); }
 
  private:
-  // Above the level come a place's two axes, or a cell's code number.
+  // Below the level come a place's two axes, or a cell's code number.
   static constexpr int axis_bits = 29;
   static constexpr int level_shift = 2 * axis_bits;
   static constexpr std::int64_t axis_bias = std::int64_t{1} << (axis_bits - 1);

@@ -292,3 +292,24 @@ def test_a_flag_for_one_side_of_a_self_join_leaves_the_other_alone(geoshard, sid
     squares = write_rows(geoshard, "squares.tsv", ("a", SQUARE), ("b", SQUARE))
     geoshard.ok("join", squares, "-o", "o.csv", f"--{side}-where", "id=a")
     assert [row["source"] + row["target"] for row in geoshard.rows("o.csv")] == pairs
+
+
+def count_in_square(geoshard, points, *flags):
+    geoshard.write("zone.csv", f'id,wkt\nz,"{box(9, 49, 13, 53)}"\n')
+    geoshard.write("points.csv", points)
+    geoshard.ok("join", "zone.csv", "points.csv", "--count", "-o", "out.csv", *flags)
+    return int(geoshard.rows("out.csv")[0]["count"])
+
+
+def test_a_sides_coordinates_replace_the_common_geometry(geoshard):
+    flags = ("--geometry", "wkt", "--target-lon", "a", "--target-lat", "b")
+    assert count_in_square(geoshard, "id,a,b\np,10,50\n", *flags) == 1
+
+
+def test_which_fixes_are_repeats(geoshard):
+    rows = (
+        f"{name},2024-01-01T08:00Z,{10 + i / 2},50\n" for i, name in enumerate(["NULL", "b"] * 2)
+    )
+    points = "id,time,lon,lat\n" + "".join(rows)
+    assert count_in_square(geoshard, points, "--target-dedupe") == 3
+    assert count_in_square(geoshard, points, "--target-dedupe", "--target-id", "@file") == 1
