@@ -163,8 +163,6 @@ def test_packed_files_of_one_name_in_two_folders_add_up(geoshard, ending):
         text = f"lon,lat\n{lon},50\n{lon},51\n".encode()
         packed = gzip.compress(text) if ending == ".gz" else zipped({"part.csv": text})
         path = geoshard.write(f"{folder}/part.csv{ending}", packed)
-        geoshard.ok(
-            "hexbin", path, "-o", "store.sqlite", "--levels=3", "--period-label=x", "--replace"
-        )
+        geoshard.ok("hexbin", path, "-o", "store.sqlite", "--levels=3", "--period-label=x")
     with closing(sqlite3.connect(geoshard.folder / "store.sqlite")) as store:
         assert store.execute("SELECT sum(count) FROM geohex_counts").fetchone() == (4,)
