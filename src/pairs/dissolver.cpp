@@ -7,10 +7,9 @@
 #include "core/text.hpp"
 #include "engine/group_by_key.hpp"
 #include "engine/records.hpp"
-#include "geometry/geos.hpp"
-#include "geometry/members.hpp"
 #include "geoshard/error.hpp"
 #include "pairs/record.hpp"
+#include "pairs/shape_union.hpp"
 
 namespace geoshard::pairs {
 namespace {
@@ -27,30 +26,6 @@ struct Row {
 struct Key {
   Bytes id;
   std::uint64_t lone_row = 0;
-};
-
-class Union {
- public:
-  void add(Bytes block) {
-    if (block.empty()) return;
-    const GeometryView shape = copy_.of(block);
-    add_parts(builder_, shape, 0, shape.parts().size());
-    type_ = count_++ == 0 ? shape.type() : GeometryType::collection;
-  }
-
-  /// Lasts until the next call.
-  std::optional<GeometryView> take() {
-    const std::size_t count = std::exchange(count_, 0);
-    if (count == 0) return std::nullopt;
-    const GeometryView all = builder_.finish(type_);
-    return count == 1 ? all : merged(GeosGeometry(all), builder_);
-  }
-
- private:
-  ShapeCopy copy_;
-  GeometryBuilder builder_;
-  GeometryType type_ = GeometryType::collection;
-  std::size_t count_ = 0;
 };
 
 }  // namespace
@@ -76,8 +51,8 @@ std::uint64_t Dissolver::finish(const RowNumbers& numbers,
   std::uint64_t absorbed = 0;
   std::string first_bytes;
   Row first;
-  Union shapes;
-  Union home_shapes;
+  ShapeUnion shapes;
+  ShapeUnion home_shapes;
   const auto add_row = [&](const Key& /*key*/, const Row& row) {
     shapes.add(row.shape);
     home_shapes.add(row.home_shape);

@@ -8,6 +8,7 @@
 
 #include "geometry/members.hpp"
 #include "geometry/well_known/well_known.hpp"
+#include "geometry/well_known/wkb_header.hpp"
 #include "geoshard/error.hpp"
 
 namespace geoshard {
@@ -195,13 +196,8 @@ class WkbReader {
 
 void put_count(std::string& out, std::size_t count) { put(out, static_cast<std::uint32_t>(count)); }
 
-void put_header(std::string& out, GeometryType type) {
-  put(out, native_order);
-  put(out, static_cast<std::uint32_t>(type));
-}
-
 void put_member(std::string& out, GeometryView geometry, const Member& member) {
-  put_header(out, member.type);
+  put_wkb_header(out, member.type);
   if (member.type == GeometryType::polygon) put_count(out, member.end - member.begin);
   for (std::size_t part = member.begin; part < member.end; ++part) {
     const std::span<const Point> points = geometry.points_of(part);
@@ -226,12 +222,12 @@ GeometryView read_wkb(Bytes wkb, GeometryBuilder& builder, Mendings& mendings) {
 void append_wkb(std::string& out, GeometryView geometry) {
   if (geometry.empty() && geometry.type() == GeometryType::point) {
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-    put_header(out, GeometryType::point);
+    put_wkb_header(out, GeometryType::point);
     put(out, Point{nan, nan});
   } else if (geometry.empty() || has_members(geometry.type())) {
     std::size_t members = 0;
     for_each_member(geometry, [&](const Member&) { ++members; });
-    put_header(out, geometry.type());
+    put_wkb_header(out, geometry.type());
     put_count(out, members);
   }
   for_each_member(geometry, [&](const Member& member) { put_member(out, geometry, member); });
@@ -262,7 +258,7 @@ Box box_of_wkb(Bytes wkb) {
 }
 
 void append_multi_wkb(std::string& out, Bytes wkb) {
-  put_header(out, multi_of(type_of_wkb(wkb)));
+  put_wkb_header(out, multi_of(type_of_wkb(wkb)));
   put_count(out, 1);
   out += wkb;
 }

@@ -8,6 +8,7 @@
 
 #include "core/codec.hpp"
 #include "core/numbers/number.hpp"
+#include "engine/records.hpp"
 #include "io/formats/gis_format.hpp"
 #include "mpi/messages.hpp"
 
@@ -115,9 +116,7 @@ void TableSample::add(Claim claim, Bytes key, std::span<const Value> row) {
   weight_ = capacity + 1;  // At least, with the bar's.
 }
 
-void TableSample::store(const Row& row) {
-  encode_at(rows_.append(bucket_, encoded_size(row)), row);
-}
+void TableSample::store(const Row& row) { push_record(rows_, bucket_, row); }
 
 std::optional<Claim> TableSample::cut(std::vector<Weighed>& rows) {
   std::ranges::sort(rows, {}, &Weighed::claim);
@@ -132,10 +131,8 @@ std::optional<Claim> TableSample::cut(std::vector<Weighed>& rows) {
 void TableSample::lower_bar(Claim bar) {
   bar_ = bar;
   const std::size_t earlier = std::exchange(bucket_, 1 - bucket_);
-  rows_.drain(earlier, [this](Bytes chunk) {
-    for_each_decoded<Row>(chunk, [this](const Row& row) {
-      if (keeps(row.claim)) store(row);
-    });
+  drain_records<Row>(rows_, earlier, [this](const Row& row) {
+    if (keeps(row.claim)) store(row);
   });
 }
 
@@ -201,11 +198,9 @@ ResultSample TableSample::gather() {
       .preference = preference_.description,
       .states_crs = !layout_.crs.empty() || std::ranges::none_of(layout_.columns, is_geometry)};
   std::erase_if(sample.columns, is_geometry);
-  rows_.drain(bucket_, [&sample](Bytes chunk) {
-    for_each_decoded<Row>(chunk, [&sample](Row& row) {
-      if (sample.tolerance > 0) row.sketch = simplified(row.sketch, sample.tolerance);
-      sample.rows.push_back(row);
-    });
+  drain_records<Row>(rows_, bucket_, [&sample](Row& row) {
+    if (sample.tolerance > 0) row.sketch = simplified(row.sketch, sample.tolerance);
+    sample.rows.push_back(row);
   });
   if (comm.size() > 1) sample.rows = reduce_to_root(comm, sample.rows, append<Row>);
   if (!comm.is_root()) sample.rows.clear();

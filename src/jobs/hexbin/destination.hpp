@@ -19,7 +19,7 @@ class Destination {
   /// Null for a file.
   virtual stores::Load* load() { return nullptr; }
 
-  /// From any rank, in any order.
+  /// From any rank, with the parts of one bin in a row.
   virtual void add(const BinOfInput& key, const Total& total, const Extras& extras) = 0;
 
   /// Collective.

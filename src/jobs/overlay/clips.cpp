@@ -8,6 +8,7 @@
 #include "geoshard/error.hpp"
 #include "jobs/overlay/sizes.hpp"
 #include "pairs/invalid_rows.hpp"
+#include "pairs/shape_union.hpp"
 
 namespace geoshard::overlay {
 namespace {
@@ -41,9 +42,8 @@ class Clipper {
     if (note.dimension < first_->dimension) return;
     is_covered_ = reader.done();
     if (is_covered_) return;
-    const GeometryView shape = copy_.of(reader.rest());
-    add_parts(targets_, shape, 0, shape.parts().size());
-    type_ = count_++ == 0 ? shape.type() : GeometryType::collection;
+    targets_.add(reader.rest());
+    ++count_;
   }
 
   void end_source(const Record& own) {
@@ -78,9 +78,8 @@ class Clipper {
 
   void add_part(const Record& own) {
     const GeometryView whole = own.geometry();
-    GeometryView targets = targets_.finish(type_);
+    const GeometryView targets = targets_.take().value_or(whole);  // Unused if there are none.
     if (count_ > 1) {
-      targets = merged(GeosGeometry(targets), targets_);
       PreparedGeometry prepared(targets);
       is_covered_ =
           relater_.holds(Relation::covers, prepared, PreparedShape::with_true_box(whole, builder_));
@@ -108,10 +107,8 @@ class Clipper {
   bool is_covered_ = false;
   bool has_sliver_ = false;
   std::size_t count_ = 0;
-  GeometryType type_ = GeometryType::collection;
-  GeometryBuilder targets_;
+  ShapeUnion targets_;
   GeometryBuilder builder_;
-  ShapeCopy copy_;
   Relater relater_;
   std::uint64_t slivers_ = 0;
 };

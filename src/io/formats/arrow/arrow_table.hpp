@@ -39,7 +39,7 @@ class ArrowTable : public TableFile {
   /// `geo_key` is empty if the file has none.
   void list_columns(const arrow::Schema& schema, std::string geo_key);
 
-  /// From the `geo` key if there is one, else from GeoArrow's types, else among `others`.
+  /// From the `geo` key if there is one, else among `others`, else from GeoArrow's types.
   void find_geometry(std::vector<GeoColumn> others = {});
 
   /// It holds the pages of `columns_at_once` columns at a time.

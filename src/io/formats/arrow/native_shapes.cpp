@@ -8,6 +8,7 @@
 #include "core/bytes.hpp"
 #include "core/numbers/number.hpp"
 #include "core/text.hpp"
+#include "geometry/well_known/wkb_header.hpp"
 #include "io/formats/arrow/arrow_buffers.hpp"
 
 namespace geoshard {
@@ -34,11 +35,6 @@ int number_in(std::string_view text) { return static_cast<int>(parse_integer(tex
 
 bool is_null(const ArrowArray& array, std::int64_t slot) {
   return array.null_count != 0 && array.buffers[0] != nullptr && !bit_at(buffer_of(array, 0), slot);
-}
-
-void put_header(std::string& wkb, GeometryType type) {
-  wkb += '\1';
-  put(wkb, static_cast<std::uint32_t>(type));
 }
 
 }  // namespace
@@ -164,13 +160,13 @@ void NativeShapes::put_body(std::string& wkb, GeometryType type, const ArrowArra
       const std::size_t before = wkb.size();
       children_[0].append_wkb(wkb, *array.children[0], item);
       if (wkb.size() > before) continue;
-      put_header(wkb, GeometryType::collection);  // An empty member stands for a null one.
+      put_wkb_header(wkb, GeometryType::collection);  // An empty member stands for a null one.
       put(wkb, std::uint32_t{0});
       continue;
     }
     const bool is_multi = type >= GeometryType::multi_point;
     const auto inner = static_cast<GeometryType>(static_cast<int>(type) - (is_multi ? 3 : 1));
-    if (is_multi) put_header(wkb, inner);
+    if (is_multi) put_wkb_header(wkb, inner);
     children_[0].put_body(wkb, inner, *array.children[0], item);
   }
 }
@@ -185,7 +181,7 @@ void NativeShapes::append_wkb(std::string& wkb, const ArrowArray& array, std::in
   }
   if (is_null(array, slot)) return;
   if (!is_box_) {
-    put_header(wkb, type_);
+    put_wkb_header(wkb, type_);
     return put_body(wkb, type_, array, slot);
   }
   const double west = number_at(array, slot, 0);
@@ -193,7 +189,7 @@ void NativeShapes::append_wkb(std::string& wkb, const ArrowArray& array, std::in
   const double east = number_at(array, slot, 2);
   const double north = number_at(array, slot, 3);
   if (!(south <= north)) return;  // It is empty.
-  put_header(wkb, GeometryType::polygon);
+  put_wkb_header(wkb, GeometryType::polygon);
   put(wkb, std::array<std::uint32_t, 2>{1, 5});
   put(wkb, std::array{west, south, east, south, east, north, west, north, west, south});
 }

@@ -10,16 +10,12 @@
 #include "core/numbers/number.hpp"
 #include "core/text.hpp"
 #include "geometry/well_known/loose_rings.hpp"
+#include "geometry/well_known/wkb_header.hpp"
 #include "geoshard/error.hpp"
 #include "io/formats/geometry_field.hpp"
 
 namespace geoshard {
 namespace {
-
-void put_type(std::string& wkb, GeometryType type) {
-  wkb += '\1';
-  put(wkb, static_cast<std::uint32_t>(type));
-}
 
 /// Appends the count of an array, and then what `put_element` makes of each element.
 template <class PutElement>
@@ -51,7 +47,7 @@ Point take_position(JsonCursor& json, bool may_be_empty = false) {
 
 void put_coordinates(std::string& wkb, JsonCursor& json, GeometryType type) {
   const auto put_line = [&] { put_array(wkb, json, [&] { put(wkb, take_position(json)); }); };
-  put_type(wkb, type);
+  put_wkb_header(wkb, type);
   if (type == GeometryType::point) {
     put(wkb, take_position(json, true));
   } else if (type == GeometryType::line_string) {
@@ -103,10 +99,10 @@ class EsriNumbers {
   void put_geometry(std::string& wkb) const {
     const auto& [x, y, west, south, east, north] = values_;
     if (x && y) {
-      put_type(wkb, GeometryType::point);
+      put_wkb_header(wkb, GeometryType::point);
       put(wkb, Point{*x, *y});
     } else if (west && south && east && north) {
-      put_type(wkb, GeometryType::polygon);
+      put_wkb_header(wkb, GeometryType::polygon);
       put(wkb, std::array<std::uint32_t, 2>{1, 5});
       put(wkb,
           std::array{*west, *south, *east, *south, *east, *north, *west, *north, *west, *south});
@@ -124,7 +120,7 @@ class EsriNumbers {
 /// Takes the value of a member that is a whole geometry by itself.
 bool put_member(std::string& wkb, JsonCursor& json, std::string_view key) {
   if (key == "geometries") {
-    put_type(wkb, GeometryType::collection);
+    put_wkb_header(wkb, GeometryType::collection);
     put_array(wkb, json, [&] {
       const std::size_t before = wkb.size();
       append_json_geometry(wkb, json);
