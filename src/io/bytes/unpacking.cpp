@@ -58,8 +58,9 @@ class GzipStream : public ByteStream {
   /// False at the end of the file. Left to itself, the library loses its place in a header that
   /// spans two blocks.
   bool start_member() {
-    // tar pads what it writes to a pipe with zeros.
-    for (; has_started_ && fill() && *inflater_.next_in == 0; ++inflater_.next_in)
+    // tar pads what it writes to a pipe with zeros. In other files they stand where data was lost.
+    const bool is_tar = extension_of(path_) == ".tar" || extension_of(path_) == ".tgz";
+    for (; is_tar && has_started_ && fill() && *inflater_.next_in == 0; ++inflater_.next_in)
       --inflater_.avail_in;
     if (!fill() && has_started_) return false;
     isal_inflate_reset(&inflater_);

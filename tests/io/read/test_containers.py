@@ -279,7 +279,7 @@ def test_a_store_knows_a_member_and_its_unpacked_file_as_one(geoshard):
     assert geoshard.job(*load, "0.csv").count("inputs_loaded_before") == 1
 
 
-def test_zeros_after_a_gzip_file_are_padding(geoshard):
-    members = (gzip.compress(text) + bytes(700) for text in (b"lon,lat\n1,2\n", b"3,4\n"))
-    geoshard.write("in.csv.gz", b"".join(members))
-    assert geoshard.job("hexbin", "in.csv.gz", "-o", "out.csv").count("binned") == 2
+@pytest.mark.parametrize("name", ["in.tar.gz", "in.tgz"])
+def test_zeros_after_a_packed_tar_are_padding(geoshard, name):
+    geoshard.write(name, gzip.compress(tarred({"a.csv": "lon,lat\n1,2\n3,4\n"})) + bytes(700))
+    assert geoshard.job("hexbin", name, "-o", "out.csv").count("binned") == 2

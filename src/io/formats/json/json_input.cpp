@@ -178,6 +178,7 @@ class JsonFile : public TableFile {
     if (triples_) wanted.assign(fields.size(), true);
 
     const auto take_record = [&](const JsonRecord& record) {
+      if (triples_) std::ranges::fill(is_stated, 0);
       for (const ColumnRequest& request : columns) {
         fields[request.column].clear();
         is_stated[request.column] = 0;
