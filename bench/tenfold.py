@@ -102,7 +102,7 @@ def measure(bench: Bench, case: Case, folder: Path) -> None:
     above_idle = scaling.peak_bytes(bench) - report["greatest_per_rank"]["idle_memory_bytes"]
     bench.note(
         name,
-        f"{max(file['rows'] for file in report['inputs'])} rows in {seconds:.1f} s: "
+        f"{sum(file['rows'] for file in report['inputs'])} rows in {seconds:.1f} s: "
         f"{seconds / usual_s:.1f}x the time, {above_idle / (BUDGET_MIB << 20):.2f}x the budget "
         f"over idle, {scaling.total_gb(bench, 'spilled_bytes'):.1f} GB spilled; "
         f"{report['counts'][count]} {count} of {expected}",

@@ -48,7 +48,7 @@ std::string xlsx_of(std::string_view text) {
   std::string links;
   for (std::size_t i = 0; i < names.size(); ++i) {
     parts.emplace_back(fmt::format("xl/{}.xml", names[i]), fmt::format("<r>{}</r>", contents[i]));
-    links += fmt::format(R"(<Relationship Id="{}" Type="{1}" Target="{1}.xml"/>)", i, names[i]);
+    links += fmt::format(R"(<Relationship Id="{0}" Type="{1}" Target="{1}.xml"/>)", i, names[i]);
   }
   parts.emplace_back("xl/_rels/workbook.xml.rels", "<r>" + links + "</r>");
   return zipped(parts);
