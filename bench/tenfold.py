@@ -81,8 +81,8 @@ def other_cases(bench: Bench, folder: Path) -> Iterator[Case]:
     waves = [folder / f"{count}.csv" for count in (3000, 3000 * COPIES)]
     for path in waves:
         time_once([traffic.PROGRAM, "generate", "crossroads", "-o", path, "--waves", path.stem])
-    one, ten = (["cluster", path, *cluster.JOIN, *cluster.REST] for path in waves)
-    yield "cluster", one, ten, "positions"
+    job: list[Word] = ["cluster", *cluster.JOIN, *cluster.REST]
+    yield "cluster", [*job, waves[0]], [*job, waves[1]], "positions"
     events, zones = traffic.workload(bench)
     (folder / "taxi").mkdir()
     for n in range(COPIES):
