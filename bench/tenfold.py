@@ -35,7 +35,7 @@ def copied(table: pl.LazyFrame, folder: Path, **shifts: int | timedelta) -> Path
 
 def fleets(source: Path, folder: Path) -> Path:
     """Other vehicles, in other years."""
-    fixes = pl.scan_csv(source, try_parse_dates=True)
+    fixes = pl.read_csv(source, try_parse_dates=True).lazy()
     numbered = fixes.with_columns(pl.col("id").str.strip_prefix("car").cast(pl.Int64))
     return copied(numbered, folder, id=10**7, time=timedelta(days=364))
 
@@ -86,7 +86,7 @@ def other_cases(bench: Bench, folder: Path) -> Iterator[Case]:
     events, zones = traffic.workload(bench)
     (folder / "taxi").mkdir()
     for n in range(COPIES):
-        (folder / f"taxi/{n}.csv").hardlink_to(events)
+        shutil.copyfile(events, folder / f"taxi/{n}.csv")
     one, ten = (traffic.job(bench, "ours", path, zones) for path in (events, folder / "taxi"))
     yield "traffic", one, ten, "rows"
 
@@ -112,7 +112,7 @@ def measure(bench: Bench, case: Case, folder: Path) -> None:
 
 
 def tenfold(bench: Bench) -> None:
-    """The copies take 5 GB, and so are not kept."""
+    """The copies take up to 15 GB, and so are not kept. Jobs spill up to 30 GB more."""
     folder = bench.data / "tenfold"
     for cases in (shape_cases, other_cases, position_cases):
         shutil.rmtree(folder, ignore_errors=True)
