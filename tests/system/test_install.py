@@ -21,9 +21,16 @@ def prefix(tmp_path_factory):
     return folder
 
 
-def test_the_installed_program_runs_a_job(prefix, batch):
-    command = [prefix / "bin/geoshard", *batch.arguments["cluster"], "-o", "-", "--ranks", 2]
-    assert output_of(*command, cwd=prefix).encode() == batch.results["cluster"]
+def test_the_installed_program_runs_every_job(prefix, batch, geoshard):
+    installed = prefix / "bin/geoshard"
+    for name, words in batch.arguments.items():
+        output = output_of(installed, *words, "-o", "-", "--ranks", 2, cwd=geoshard.folder)
+        assert output.encode() == batch.results[name], name
+    geoshard.ok("generate", "taxi", "--rows", 999, "-o", "events.csv", "--zones", "zones.csv")
+    traffic = ("traffic", "run", "--events", "events.csv", "--zones", "zones.csv", "--totals", "-")
+    expected = geoshard.ok(*traffic).stdout
+    assert expected.count("\n") > 1
+    assert output_of(installed, *traffic, cwd=geoshard.folder) == expected
 
 
 def test_it_loads_the_libraries_that_it_was_built_with(prefix):
